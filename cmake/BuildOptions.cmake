@@ -1,0 +1,38 @@
+# Language level, warnings and output layout for every target.
+include(GNUInstallDirs)
+
+option(TREFOIL_WERROR "Treat compiler warnings as errors" ON)
+set(TREFOIL_SANITIZE "" CACHE STRING "Sanitizers for the host side, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${TREFOIL_WERROR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+add_link_options(-fuse-ld=lld)
+
+find_package(fmt REQUIRED)
+find_package(OpenCL REQUIRED)
+find_package(Threads REQUIRED)
+
+# The OpenCL headers alone, with every deprecated entry point visible.
+add_library(trefoil_opencl_headers INTERFACE)
+target_include_directories(trefoil_opencl_headers SYSTEM INTERFACE ${OpenCL_INCLUDE_DIRS})
+target_compile_definitions(trefoil_opencl_headers INTERFACE CL_TARGET_OPENCL_VERSION=300)
+foreach(version 1_0 1_1 1_2 2_0 2_1 2_2)
+  target_compile_definitions(trefoil_opencl_headers INTERFACE
+                             CL_USE_DEPRECATED_OPENCL_${version}_APIS)
+endforeach()

@@ -1,0 +1,104 @@
+// The interface of libtrefoil-compiler.so, which the driver loads at the first build.
+// Every method is thread-safe. Any of them may throw std::bad_alloc.
+#pragma once
+
+#include "contract/kernel_signature.h"
+
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <string_view>
+
+namespace trefoil {
+
+/// The user's settings that concern the compiler. docs/settings.md explains them.
+struct CompilerSettings {
+  unsigned vectorWidth = 0;   ///< Lanes per gang; 0 lets the plan choose.
+  std::string cpu;            ///< An LLVM CPU name; empty for the features of this CPU.
+  std::string cacheDirectory; ///< Empty disables the kernel cache.
+  std::uint64_t cacheBytes = 0;
+  std::string dumpDirectory; ///< If set, receives each kernel's IR and assembly.
+  bool explain = false;      ///< Print each kernel's plan on stderr.
+};
+
+/// Memory that a pointer or image argument can reach. Null arguments have none.
+struct MemoryExtent {
+  const std::byte *begin = nullptr;
+  std::uint64_t bytes = 0;
+};
+
+/// A launch that the host has validated. No global size is zero.
+struct LaunchRequest {
+  std::span<const std::byte> arguments;
+  std::span<const MemoryExtent> extents;
+  unsigned dimensions = 1;
+  Size3 globalSize{1, 1, 1};
+  Size3 globalOffset{0, 0, 0};
+  std::optional<Size3> localSize; ///< Absent: the compiler chooses.
+  std::uint64_t localArgumentBytes = 0;
+  unsigned computeUnits = 1;
+};
+
+/// A kernel could not be turned into machine code. The message is fit for the user.
+class CompileError : public std::runtime_error {
+public:
+  using std::runtime_error::runtime_error;
+};
+
+class CompiledKernel {
+public:
+  virtual ~CompiledKernel() = default;
+  virtual const KernelSignature &signature() const = 0;
+  /// Finds or generates code for the launch. The code lives as long as this object.
+  /// Throws CompileError.
+  virtual Dispatch prepare(const LaunchRequest &request) = 0;
+};
+
+enum class ProgramKind : std::uint8_t { Object, Library, Executable };
+
+class CompiledProgram {
+public:
+  virtual ~CompiledProgram() = default;
+  virtual ProgramKind kind() const = 0;
+  /// The program binary, as docs/binary-format.md describes it.
+  virtual std::span<const std::byte> binary() const = 0;
+  /// In source order. Empty unless the program is an Executable.
+  virtual std::span<const std::shared_ptr<CompiledKernel>> kernels() const = 0;
+};
+
+enum class BuildStatus : std::uint8_t { Success, InvalidOptions, InvalidBinary, Failure };
+
+struct BuildResult {
+  BuildStatus status = BuildStatus::Failure;
+  std::string log; ///< Names the cause of any failure. Empty after a clean build.
+  std::shared_ptr<const CompiledProgram> program;
+};
+
+struct EmbeddedHeader {
+  std::string name;
+  std::string text;
+};
+
+class Compiler {
+public:
+  virtual ~Compiler() = default;
+  /// clBuildProgram on source text: gives an Executable.
+  virtual BuildResult build(std::string_view source, std::string_view options) = 0;
+  /// clBuildProgram on a program of any kind that `load` gave: gives an Executable.
+  virtual BuildResult rebuild(std::shared_ptr<const CompiledProgram> program,
+                              std::string_view options) = 0;
+  /// clCompileProgram: gives an Object.
+  virtual BuildResult compile(std::string_view source, std::string_view options,
+                              std::span<const EmbeddedHeader> headers) = 0;
+  /// clLinkProgram: gives an Executable, or a Library with -create-library.
+  virtual BuildResult link(std::span<const std::shared_ptr<const CompiledProgram>> inputs,
+                           std::string_view options) = 0;
+  /// clCreateProgramWithBinary.
+  virtual BuildResult load(std::span<const std::byte> binary) = 0;
+};
+
+/// The library's one exported function. The compiler that it returns lives until the process ends.
+using CreateCompiler = Compiler *(*)(const CompilerSettings *settings);
+inline constexpr const char *kCreateCompilerSymbol = "trefoilCreateCompiler";
+
+} // namespace trefoil

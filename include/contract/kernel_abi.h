@@ -1,0 +1,65 @@
+// How the runtime calls compiled kernels, and the memory layouts that both sides read.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace trefoil {
+
+using Size3 = std::array<std::uint64_t, 3>;
+
+/// Alignment of argument blocks, of scratch memory and of each local-memory argument.
+inline constexpr std::size_t kMemoryAlignment = 128;
+
+/// The index space of a launch. Unused dimensions have size 1 and offset 0.
+struct Geometry {
+  Size3 globalSize{1, 1, 1};
+  Size3 globalOffset{0, 0, 0};
+  Size3 localSize{1, 1, 1}; ///< The last group of a dimension may be smaller.
+  Size3 groupCount{1, 1, 1};
+  std::uint64_t dimensions = 1;
+  std::uint64_t localArgumentBytes = 0; ///< Scratch memory taken by `local` pointer arguments.
+};
+
+/// Runs the groups [firstGroup, endGroup), numbered with dimension 0 varying fastest.
+/// `scratch` is the calling thread's own, and need not be initialised or kept between calls.
+using KernelEntry = void (*)(const std::byte *arguments, const Geometry *geometry,
+                             std::byte *scratch, std::uint64_t firstGroup, std::uint64_t endGroup);
+
+/// Everything the runtime needs to run one launch, apart from its argument block.
+struct Dispatch {
+  KernelEntry entry = nullptr;
+  Geometry geometry;
+  std::uint64_t scratchBytes = 0;
+  /// Estimated time of one group, so that tiny launches stay on one thread. Loops with unknown
+  /// trip counts make it a lower bound.
+  std::uint64_t groupNanoseconds = 0;
+};
+
+/// An image argument, as it stands in the argument block. builtins/image/ mirrors this layout.
+struct ImageDescriptor {
+  std::byte *pixels;
+  std::uint64_t rowPitch;   ///< Bytes between rows.
+  std::uint64_t slicePitch; ///< Bytes between the slices of a 3-D image or an array's layers.
+  std::uint32_t width;
+  std::uint32_t height;       ///< 1 if the image has no such dimension.
+  std::uint32_t depth;        ///< 1 if the image has no such dimension.
+  std::uint32_t layers;       ///< 1 if the image is not an array.
+  std::uint32_t channelOrder; ///< A cl_channel_order.
+  std::uint32_t channelType;  ///< A cl_channel_type.
+};
+
+/// A sampler argument is a 32-bit combination of these, as OpenCL C's CLK_ constants define them.
+enum SamplerBits : std::uint32_t {
+  kSamplerNormalizedCoordinates = 0x1,
+  kSamplerAddressNone = 0x0,
+  kSamplerAddressClampToEdge = 0x2,
+  kSamplerAddressClamp = 0x4,
+  kSamplerAddressRepeat = 0x6,
+  kSamplerAddressMirroredRepeat = 0x8,
+  kSamplerFilterNearest = 0x10,
+  kSamplerFilterLinear = 0x20,
+};
+
+} // namespace trefoil

@@ -1,0 +1,47 @@
+// What the compiler tells the host about a kernel.
+#pragma once
+
+#include "contract/kernel_abi.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace trefoil {
+
+/// Decides what an argument's slot in the argument block holds.
+enum class ArgumentKind : std::uint8_t {
+  Value,           ///< The bytes of a scalar, vector or struct.
+  GlobalPointer,   ///< An address.
+  ConstantPointer, ///< An address.
+  LocalPointer,    ///< A 64-bit offset below Geometry::localArgumentBytes.
+  Image,           ///< An ImageDescriptor.
+  Sampler,         ///< 32 SamplerBits.
+};
+
+enum class AccessQualifier : std::uint8_t { None, ReadOnly, WriteOnly, ReadWrite };
+
+struct ArgumentSignature {
+  ArgumentKind kind = ArgumentKind::Value;
+  std::uint32_t offset = 0; ///< Of the slot, which is aligned for its type.
+  std::uint32_t size = 0;   ///< Of the slot. For a Value, the size that clSetKernelArg expects.
+  std::string name;
+  std::string typeName; ///< As clGetKernelArgInfo reports it.
+  AccessQualifier access = AccessQualifier::None;
+  bool isConst = false;
+  bool isRestrict = false;
+  bool isVolatile = false;
+};
+
+struct KernelSignature {
+  std::string name;
+  std::vector<ArgumentSignature> arguments;
+  std::uint32_t argumentBlockBytes = 0;
+  std::optional<Size3> requiredLocalSize;
+  std::string attributes;            ///< As CL_KERNEL_ATTRIBUTES reports them.
+  std::uint64_t localBytes = 0;      ///< Of the `local` variables that the kernel declares.
+  std::uint64_t privateBytes = 0;    ///< Of one work-item's private arrays.
+  bool requiresUniformGroups = true; ///< The local size must divide the global size.
+};
+
+} // namespace trefoil

@@ -1,0 +1,8 @@
+add_subdirectory(frontend)
+add_subdirectory(library)
+add_subdirectory(analysis)
+add_subdirectory(specialize)
+add_subdirectory(vectorize)
+add_subdirectory(workgroup)
+add_subdirectory(jit)
+add_subdirectory(launch)

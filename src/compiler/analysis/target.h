@@ -1,0 +1,30 @@
+// The one description of the CPU that code is generated for.
+#pragma once
+
+#include <llvm/Target/TargetMachine.h>
+
+#include <memory>
+#include <string>
+
+namespace trefoil::compiler {
+
+struct Target {
+  std::string triple;
+  std::string cpu;
+  std::string features;
+
+  unsigned vectorBits = 128;
+  unsigned vectorRegisters = 16;
+  bool hasFma = false;
+  bool hasMaskRegisters = false; ///< Masked loads and stores of every type cost no extra.
+  bool hasMaskedLoads = false;   ///< At least for elements of 32 and 64 bits.
+  bool hasGathers = false;
+
+  /// The CPU with this LLVM name, or this machine's if the name is empty. Throws CompileError.
+  static Target describe(const std::string &cpuName);
+
+  /// A TargetMachine serves one thread at a time.
+  std::unique_ptr<llvm::TargetMachine> createMachine(llvm::CodeGenOptLevel level) const;
+};
+
+} // namespace trefoil::compiler

@@ -1,0 +1,28 @@
+// A kernel that generates its code when it is launched.
+#pragma once
+
+#include "compiler/analysis/target.h"
+#include "compiler/jit/disk_cache.h"
+#include "contract/compiler.h"
+
+namespace trefoil::compiler {
+
+/// What all kernels of the process share.
+struct Toolchain {
+  CompilerSettings settings;
+  Target target;
+  DiskCache cache;
+};
+
+/// An executable program, as its kernels need it.
+struct ProgramCode {
+  std::string bitcode;
+  std::string digest; ///< Identifies `bitcode` in cache keys.
+};
+
+/// `toolchain` must outlive the kernel.
+std::shared_ptr<CompiledKernel> makeJitKernel(KernelSignature signature,
+                                              std::shared_ptr<const ProgramCode> program,
+                                              const Toolchain &toolchain);
+
+} // namespace trefoil::compiler

@@ -1,0 +1,12 @@
+find_package(GTest REQUIRED)
+
+add_subdirectory(support)
+add_subdirectory(runtime)
+add_subdirectory(api)
+add_subdirectory(compiler/frontend)
+add_subdirectory(compiler/stages)
+add_subdirectory(builtins/math)
+add_subdirectory(builtins/library)
+add_subdirectory(kernels)
+add_subdirectory(generator)
+add_subdirectory(guest)
