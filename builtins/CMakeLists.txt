@@ -1,0 +1,33 @@
+# The built-in library: every .cl file below this folder, compiled to bitcode and packed, and
+# libclc as the base that they overlay. docs/building-programs.md explains the conventions.
+find_program(TREFOIL_CLANG clang HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
+find_file(TREFOIL_LIBCLC nvptx64--.bc PATH_SUFFIXES lib/clc share/clc REQUIRED)
+
+# The library sees the device's extensions and features, and `half` for its conversions.
+set(capabilities_header ${PROJECT_SOURCE_DIR}/include/contract/capabilities.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${capabilities_header})
+file(READ ${capabilities_header} capabilities)
+string(REGEX MATCHALL "(cl_khr|__opencl_c)_[a-z0-9_]+" capabilities "${capabilities}")
+list(JOIN capabilities ",+" capabilities)
+
+# No vectorizer, unrolling or lookup tables: the code is widened across work-items later.
+set(builtin_flags -cc1 -triple spir64-unknown-unknown -cl-std=CL3.0
+    -cl-ext=-all,+cl_khr_fp16,+${capabilities}
+    -finclude-default-header
+    -internal-isystem ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include
+    -I ${CMAKE_CURRENT_SOURCE_DIR} -Wall -Werror
+    -O2 -ffp-contract=off -fno-unroll-loops -fno-jump-tables -relaxed-aliasing
+    -no-enable-noundef-analysis -discard-value-names -emit-llvm-bc)
+
+file(GLOB_RECURSE builtin_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cl)
+foreach(source ${builtin_sources})
+  string(REPLACE "/" "_" name ${source})
+  set(bitcode ${CMAKE_CURRENT_BINARY_DIR}/${name}.bc)
+  add_custom_command(OUTPUT ${bitcode}
+    COMMAND ${TREFOIL_CLANG} ${builtin_flags} ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${bitcode}
+            -dependency-file ${bitcode}.d -MT ${bitcode}
+    DEPENDS ${source} DEPFILE ${bitcode}.d COMMENT "Compiling builtins/${source}" VERBATIM)
+  list(APPEND builtin_bitcode ${bitcode})
+endforeach()
+
+add_custom_target(trefoil_builtins DEPENDS ${builtin_bitcode})
