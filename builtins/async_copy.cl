@@ -1,0 +1,37 @@
+// Copies between global and local memory. One work-item copies for the whole group, at once, and
+// waiting for the copy is a barrier.
+#include "overloads.h"
+#include "primitives.h"
+
+HELPER bool isLastAlong(uint dimension) {
+  return __trefoil_local_id(dimension) == __trefoil_local_size(dimension) - 1;
+}
+
+// The last work-item usually runs last, which suits kernels that forget the barrier before a copy.
+HELPER bool copiesForGroup(void) { return isLastAlong(0) && isLastAlong(1) && isLastAlong(2); }
+
+#define COPIES(Type, TO, FROM, toStride, fromStride)                                               \
+  BUILTIN event_t async_work_group_copy(TO Type *to, const FROM Type *from, size_t count,          \
+                                        event_t event) {                                           \
+    if (copiesForGroup()) __builtin_memcpy(to, from, count * sizeof(Type));                        \
+    return event;                                                                                  \
+  }                                                                                                \
+  BUILTIN event_t async_work_group_strided_copy(TO Type *to, const FROM Type *from, size_t count,  \
+                                                size_t stride, event_t event) {                    \
+    if (copiesForGroup())                                                                          \
+      for (size_t i = 0; i < count; ++i)                                                           \
+        __builtin_memcpy(to + i * toStride, from + i * fromStride, sizeof(Type));                  \
+    return event;                                                                                  \
+  }
+
+// The stride applies to the side in global memory.
+#define BOTH_WAYS(T, N)                                                                            \
+  COPIES(T##N, local, global, 1, stride) COPIES(T##N, global, local, stride, 1)
+FOR_ALL_TYPES(FOR_WIDTHS, BOTH_WAYS)
+
+BUILTIN void wait_group_events(int count, private event_t *events) { __trefoil_barrier(); }
+
+// Clang declares the function with a generic pointer in every version of the language.
+BUILTIN void wait_group_events(int count, __attribute__((opencl_generic)) event_t *events) {
+  __trefoil_barrier();
+}

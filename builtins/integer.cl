@@ -1,0 +1,36 @@
+// The integer functions that libclc computes with signed overflow, branches or needless masks.
+#include "overloads.h"
+
+// Wraps around instead of overflowing.
+#define WRAPPING(T, N, x, operator, y)                                                             \
+  AS(T##N, (UNSIGNED(T, N))(AS(UNSIGNED(T, N), x) operator AS(UNSIGNED(T, N), y)))
+
+// The result is up to the implementation unless the factors fit in 24 bits. A plain product keeps
+// indices such as mad24(y, pitch, x) simple enough to become contiguous accesses.
+#define MULTIPLY_24(T, N)                                                                          \
+  BUILTIN T##N mul24(T##N x, T##N y) { return WRAPPING(T, N, x, *, y); }                           \
+  BUILTIN T##N mad24(T##N x, T##N y, T##N z) { return WRAPPING(T, N, mul24(x, y), +, z); }
+FOR_WIDTHS(MULTIPLY_24, int)
+FOR_WIDTHS(MULTIPLY_24, uint)
+
+#define MAD_HI(T, N)                                                                               \
+  BUILTIN T##N mad_hi(T##N x, T##N y, T##N z) { return WRAPPING(T, N, mul_hi(x, y), +, z); }
+FOR_SIGNED(FOR_WIDTHS, MAD_HI)
+
+#define MAD_SAT_32(T, N, Wide)                                                                     \
+  BUILTIN T##N mad_sat(T##N x, T##N y, T##N z) {                                                   \
+    Wide##N exact = CAST(Wide##N, N, x) * CAST(Wide##N, N, y) + CAST(Wide##N, N, z);               \
+    return convert_##T##N##_sat(exact);                                                            \
+  }
+FOR_WIDTHS(MAD_SAT_32, int, long)
+FOR_WIDTHS(MAD_SAT_32, uint, ulong)
+
+// Adds in two words. The sum fits if its high word only repeats the sign of the low one.
+#define MAD_SAT_64(T, N)                                                                           \
+  BUILTIN T##N mad_sat(T##N x, T##N y, T##N z) {                                                   \
+    T##N low = WRAPPING(T, N, WRAPPING(T, N, x, *, y), +, z);                                      \
+    T##N carry = AS(u##T##N, low) < AS(u##T##N, z) ? (T##N)1 : (T##N)0;                            \
+    T##N high = mul_hi(x, y) + (z >> 63) + carry;                                                  \
+    return high == low >> 63 ? low : (high >> 63) ^ LONG_MAX;                                      \
+  }
+FOR_WIDTHS(MAD_SAT_64, long)
