@@ -1,0 +1,148 @@
+#include "support/cl_test.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace trefoil::test {
+namespace {
+
+using ::testing::ElementsAre;
+
+cl_image_desc plane(size_t width, size_t height) {
+  return {.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = width, .image_height = height};
+}
+
+class Images : public ClTest {
+protected:
+  /// The image is `pixels` itself: this device copies nothing for CL_MEM_USE_HOST_PTR.
+  static Memory imageOver(void *pixels, cl_image_format format, const cl_image_desc &shape) {
+    return create<Memory>(clCreateImage, context(), CL_MEM_USE_HOST_PTR, &format, &shape, pixels);
+  }
+
+  /// The colour that `function` reads from an image of one texel.
+  template <typename Colour, typename Channel>
+  static std::vector<Colour> colourOf(const std::string &function, cl_image_format format,
+                                      std::vector<Channel> texel) {
+    auto kernel = build(fmt::format(R"(kernel void f(image2d_t image, global uint4 *out) {{
+      *out = as_uint4({}(image, (int2)0));
+    }})",
+                                    function));
+    auto colour = zeros<Colour>(4);
+    run(kernel, {.global = 1}, imageOver(texel.data(), format, plane(1, 1)), colour);
+    return read(colour);
+  }
+
+  /// The four channels that `statement` leaves in an RGBA image of one texel.
+  template <typename Channel>
+  static std::vector<Channel> texelAfter(const std::string &statement, cl_channel_type type) {
+    std::vector<Channel> texel(4);
+    run(build("kernel void f(write_only image2d_t image) { int2 at = 0;" + statement + "; }"),
+        {.global = 1}, imageOver(texel.data(), {CL_RGBA, type}, plane(1, 1)));
+    return texel;
+  }
+
+  template <typename Channel>
+  static void expectCopiedExactly(cl_image_format format, size_t channels) {
+    static const Kernel kernel = build(R"(kernel void f(image2d_t in, write_only image2d_t out) {
+      int2 at = (int2)(get_global_id(0), get_global_id(1));
+      write_imagef(out, at, read_imagef(in, at));
+    })");
+    std::vector<Channel> in(size_t{1} << 8 * sizeof(Channel)), out(in.size());
+    std::iota(in.begin(), in.end(), 0);
+    // The smallest signed channel reads as -1, like the next.
+    if (std::is_signed_v<Channel>) in[in.size() / 2] = 0;
+    const cl_image_desc shape = plane(in.size() / channels / 16, 16);
+    run(kernel, {.global = {shape.image_width, 16}}, imageOver(in.data(), format, shape),
+        imageOver(out.data(), format, shape));
+    EXPECT_EQ(in, out) << fmt::format("order {:#x}, type {:#x}", format.image_channel_order,
+                                      format.image_channel_data_type);
+  }
+};
+
+TEST_F(Images, NormalizedChannelsSurviveReadingAndWriting) {
+  for (const auto [order, channels] :
+       {std::pair<cl_channel_order, size_t>{CL_R, 1}, {CL_A, 1}, {CL_RG, 2}, {CL_RGBA, 4}}) {
+    expectCopiedExactly<cl_uchar>({order, CL_UNORM_INT8}, channels);
+    expectCopiedExactly<cl_ushort>({order, CL_UNORM_INT16}, channels);
+    expectCopiedExactly<cl_char>({order, CL_SNORM_INT8}, channels);
+    expectCopiedExactly<cl_short>({order, CL_SNORM_INT16}, channels);
+  }
+  expectCopiedExactly<cl_uchar>({CL_BGRA, CL_UNORM_INT8}, 4);
+  expectCopiedExactly<cl_uchar>({CL_ARGB, CL_UNORM_INT8}, 4);
+}
+
+TEST_F(Images, TheEndsOfNormalizedRangesReadExactly) {
+  EXPECT_THAT((colourOf<float, cl_uchar>("read_imagef", {CL_RG, CL_UNORM_INT8}, {255, 0})),
+              ElementsAre(1, 0, 0, 1));
+  EXPECT_THAT((colourOf<float, cl_ushort>("read_imagef", {CL_INTENSITY, CL_UNORM_INT16}, {65535})),
+              ElementsAre(1, 1, 1, 1));
+  EXPECT_THAT(
+      (colourOf<float, cl_char>("read_imagef", {CL_RGBA, CL_SNORM_INT8}, {-128, -127, 0, 127})),
+      ElementsAre(-1, -1, 0, 1));
+  EXPECT_THAT((colourOf<float, cl_short>("read_imagef", {CL_RG, CL_SNORM_INT16}, {-32767, 32767})),
+              ElementsAre(-1, 1, 0, 1));
+}
+
+TEST_F(Images, ChannelsReachTheirPlaceInTheColour) {
+  EXPECT_THAT((colourOf<int, cl_char>("read_imagei", {CL_BGRA, CL_SIGNED_INT8}, {-1, 2, -3, 4})),
+              ElementsAre(-3, 2, -1, 4));
+  EXPECT_THAT(
+      (colourOf<int, cl_uchar>("read_imageui", {CL_ARGB, CL_UNSIGNED_INT8}, {255, 2, 3, 4})),
+      ElementsAre(2, 3, 4, 255));
+  EXPECT_THAT((colourOf<int, cl_int>("read_imagei", {CL_A, CL_SIGNED_INT32}, {-70000})),
+              ElementsAre(0, 0, 0, -70000));
+  EXPECT_THAT((colourOf<float, cl_half>("read_imagef", {CL_LUMINANCE, CL_HALF_FLOAT}, {0xc100})),
+              ElementsAre(-2.5, -2.5, -2.5, 1));
+}
+
+TEST_F(Images, WritesSaturate) {
+  EXPECT_THAT(texelAfter<cl_uchar>("write_imagef(image, at, (float4)(-1, NAN, 0.5f, INFINITY))",
+                                   CL_UNORM_INT8),
+              ElementsAre(0, 0, 128, 255));
+  EXPECT_THAT(
+      texelAfter<cl_short>("write_imagef(image, at, (float4)(-2, NAN, -1, 2))", CL_SNORM_INT16),
+      ElementsAre(-32768, 0, -32767, 32767));
+  EXPECT_THAT(
+      texelAfter<cl_char>("write_imagei(image, at, (int4)(-200, -5, 5, 200))", CL_SIGNED_INT8),
+      ElementsAre(-128, -5, 5, 127));
+  EXPECT_THAT(texelAfter<cl_ushort>("write_imageui(image, at, (uint4)(0, 7, 65536, -1))",
+                                    CL_UNSIGNED_INT16),
+              ElementsAre(0, 7, 65535, 65535));
+}
+
+TEST_F(Images, WritesOutsideTheImageDoNothing) {
+  auto kernel = build(R"(
+    #pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable
+    kernel void f(write_only image3d_t image) {
+      int4 at = (int4)(get_global_id(0), get_global_id(1), get_global_id(2), 0) - 1;
+      write_imagei(image, at, (int4)(100 * at.z + 10 * at.y + at.x + 111));
+    })");
+  std::vector<cl_int> memory(32), expected(32);
+  const cl_image_desc cube = {
+      .image_type = CL_MEM_OBJECT_IMAGE3D, .image_width = 2, .image_height = 2, .image_depth = 2};
+  run(kernel, {.global = {4, 4, 4}}, imageOver(&memory[12], {CL_R, CL_SIGNED_INT32}, cube));
+  std::ranges::copy(std::array{111, 112, 121, 122, 211, 212, 221, 222}, &expected[12]);
+  EXPECT_EQ(memory, expected);
+}
+
+TEST_F(Images, QueriesDescribeTheImage) {
+  auto kernel = build(R"(kernel void f(image2d_array_t image, global int *out) {
+    vstore2(get_image_dim(image), 0, out);
+    out[2] = get_image_array_size(image);
+    out[3] = get_image_channel_order(image) == CLK_RG;
+    out[4] = get_image_channel_data_type(image) == CLK_UNORM_INT8;
+  })");
+  std::vector<cl_uchar> pixels(120);
+  const cl_image_desc layers = {.image_type = CL_MEM_OBJECT_IMAGE2D_ARRAY,
+                                .image_width = 3,
+                                .image_height = 4,
+                                .image_array_size = 5};
+  auto out = zeros<cl_int>(5);
+  run(kernel, {.global = 1}, imageOver(pixels.data(), {CL_RG, CL_UNORM_INT8}, layers), out);
+  EXPECT_THAT(read(out), ElementsAre(3, 4, 5, 1, 1));
+}
+
+} // namespace
+} // namespace trefoil::test
