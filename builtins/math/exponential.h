@@ -1,0 +1,55 @@
+// exp, exp2, exp10 and expm1: b^x = 2^k b^r, where r = x - k log_b(2) is small.
+#pragma once
+
+#include "math/real.h"
+
+// The high parts end in enough zeros to make their product with any exponent exact.
+#define LN2_HIGH PICK(0x1.62e4p-1f, 0x1.62e42fefa38p-1)
+#define LN2_LOW PICK(0x1.7f7d1cp-20f, 0x1.ef35793c7673p-45)
+#define LOG10_2_HIGH PICK(0x1.344p-2f, 0x1.34413509f78p-2)
+#define LOG10_2_LOW PICK(0x1.3509f8p-18f, 0x1.fef311f12b358p-46)
+
+// 2^x is zero or infinite long before |x| is this large.
+#define EXPONENT_LIMIT PICK(200.0f, 1200.0)
+
+// x - k ln 2
+HELPER real minus_ln2_times(real x, Integer k) {
+  return mad(k.value, -LN2_LOW, mad(k.value, -LN2_HIGH, x));
+}
+
+// 2^r for |r| <= 1/2.
+HELPER real exp2_of_fraction(real r) { return mad(r, exp2_polynomial(r), 1); }
+
+BUILTIN real exp(real x) {
+  x = clamp_magnitude(x, EXPONENT_LIMIT * R(M_LN2));
+  Integer k = nearest_to_product(x, M_LOG2E);
+  real r = minus_ln2_times(x, k);
+  return ldexp(mad(r, exp_polynomial(r), 1), int_of(k));
+}
+
+BUILTIN real exp2(real x) {
+  x = clamp_magnitude(x, EXPONENT_LIMIT);
+  Integer k = nearest_to(x);
+  return ldexp(exp2_of_fraction(x - k.value), int_of(k));
+}
+
+BUILTIN real exp10(real x) {
+  x = clamp_magnitude(x, EXPONENT_LIMIT * LOG10_2_HIGH);
+  Integer k = nearest_to_product(x, M_LN10 / M_LN2);
+  real r = mad(k.value, -LOG10_2_LOW, mad(k.value, -LOG10_2_HIGH, x));
+  return ldexp(mad(r, exp10_polynomial(r), 1), int_of(k));
+}
+
+// factor (e^x - 1), for a power of two `factor`. Needs factor 2^k to be normal.
+HELPER real expm1_of_moderate(real x, real factor) {
+  Integer k = nearest_to_product(x, M_LOG2E);
+  real r = minus_ln2_times(x, k);
+  real scale = from_bits((k.bits << FRACTION_BITS) + bits_of(factor));
+  return mad(scale, mad(r * r, expm1_polynomial(r), r), scale - factor);
+}
+
+BUILTIN real expm1(real x) {
+  // Beyond these limits the result is -1 or infinite. 2^k may overflow where it does not.
+  real result = 2 * expm1_of_moderate(at_most(at_least(x, -40), PICK(89, 710)), 0.5);
+  return fabs(x) < EPSILON / 4 ? x : result;
+}

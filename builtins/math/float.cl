@@ -1,0 +1,3 @@
+// The scalar math functions in single precision.
+#define PICK(for_float, for_double) for_float
+#include "math/scalar.h"

@@ -1,0 +1,87 @@
+// log, log2, log10 and log1p: log(2^e m) = e log(2) + log(m), where m is near 1.
+#pragma once
+
+#include "math/exponential.h"
+
+typedef struct {
+  real mantissa; // In [sqrt(1/2), sqrt(2)).
+  real exponent;
+} Split;
+
+// x = mantissa 2^exponent. The mantissa is finite whatever x is. The exponent takes the value
+// that a logarithm must return: -infinity for zero, infinity for infinity, NaN for NaN and below 0.
+HELPER Split split(real x) {
+  // An integer in the fraction bits of this number is converted by a subtraction.
+  const real converter = PICK(0x1p23f, 0x1p52);
+  real offset = converter + EXPONENT_BIAS;
+  if (RARELY(!is_positive_normal(x))) {
+    offset = choose(x > 0, choose(x == INFINITY, -INFINITY, offset + FRACTION_BITS),
+                    choose(x == 0, INFINITY, NAN));
+    x *= converter;
+  }
+  const RealBits lowest = bits_of(R(M_SQRT1_2));
+  RealBits shifted = bits_of(x) + (bits_of(R(1)) - lowest);
+  return (Split){from_bits((shifted & FRACTION_MASK) + lowest),
+                 from_bits(shifted >> FRACTION_BITS | bits_of(converter)) - offset};
+}
+
+// log(1 + f) + addend, where 1 + f is a mantissa. The series is in s = f / (2 + f). Its leading
+// term 2s is written as f - s f, so that the rounding of s hardly matters.
+HELPER real log_of_mantissa(real f, real s, real addend) {
+  real z = s * s;
+  return mad(s, mad(z, log_polynomial(z), -f), addend);
+}
+
+HELPER real log_of_mantissa(real m) { return log_of_mantissa(m - 1, (m - 1) / (m + 1), m - 1); }
+
+BUILTIN real log(real x) {
+  Split parts = split(x);
+  return mad(parts.exponent, M_LN2, log_of_mantissa(parts.mantissa));
+}
+
+BUILTIN real log2(real x) {
+  Split parts = split(x);
+  return mad(log_of_mantissa(parts.mantissa), M_LOG2E, parts.exponent);
+}
+
+BUILTIN real log10(real x) {
+  Split parts = split(x);
+  real low = mad(log_of_mantissa(parts.mantissa), M_LOG10E, parts.exponent * LOG10_2_LOW);
+  return mad(parts.exponent, LOG10_2_HIGH, low);
+}
+
+BUILTIN real log1p(real x) {
+  real exponent = split(1 + x).exponent;
+  // The mantissa of 1 + x, less 1, without the rounding of that sum.
+  real scale = ldexp(1, int_of(nearest_to(-exponent)));
+  real f = is_finite(exponent) ? mad(x, scale, scale - 1) : 0;
+  real low = f + log_of_mantissa(f, f / (2 + f), exponent * LN2_LOW);
+  return copysign(mad(exponent, LN2_HIGH, low), x);
+}
+
+// The leading coefficients of the series below, in few enough bits for both precisions.
+#define WIDE_LOG2_C0 R(0x1.715476p+1)
+#define WIDE_LOG2_C1 R(0x1.ec709ep-1)
+
+// log2(x) with about 6 more bits than `real` has. `low` may be as much as 1% of `high`.
+// For the special cases of split(), `high` is the result.
+HELPER Wide wide_log2(real x) {
+  Split parts = split(x);
+  real f = parts.mantissa - 1, inverse = 1 / (parts.mantissa + 1);
+  real s = f * inverse, z = s * s;
+  real s_low = fma(-s, f, mad(s, -2, f)) * inverse;
+
+  // log2(mantissa) = s series + s_low slope.
+  Wide series = {WIDE_LOG2_C0, wide_log2_polynomial(z)};
+  real slope = mad(z, WIDE_LOG2_C0, WIDE_LOG2_C0);
+  if (IS_DOUBLE) {
+    // Exponents are eight times as large as in float, so the second term must be exact as well.
+    series.high = fma(z, WIDE_LOG2_C1, WIDE_LOG2_C0);
+    series.low = mad(fma(s, s, -z), WIDE_LOG2_C1, series.low) +
+                 fma(z, WIDE_LOG2_C1, WIDE_LOG2_C0 - series.high);
+    slope = mad(z, slope, WIDE_LOG2_C0);
+  }
+  real high = fma(s, series.high, parts.exponent);
+  real rounding = fma(s, series.high, parts.exponent - high);
+  return (Wide){high, mad(s, series.low, mad(s_low, slope, rounding))};
+}

@@ -1,0 +1,90 @@
+// Powers and roots: x^y = 2^(y log2 x), with the logarithm and the product in extra precision.
+#pragma once
+
+#include "math/logarithm.h"
+
+// 2^(y logarithm). NaN where that product is zero times infinity.
+HELPER real exp2_of_product(real y, Wide logarithm) {
+  real product = y * (logarithm.high + logarithm.low);
+  Integer k = nearest_to(product);
+  real r = mad(y, logarithm.low, fma(y, logarithm.high, -k.value));
+  real result = ldexp(exp2_of_fraction(r), int_of(k));
+  if (RARELY(!(fabs(product) < 0x1p15f))) {
+    product = y * logarithm.high;
+    result = product > 0 ? INFINITY : product < 0 ? 0 : NAN;
+  }
+  return result;
+}
+
+// Powers below this are multiplied out: a constant exponent then leaves only the products it
+// needs, and results such as 10^2 are exact.
+#define SMALL_POWER_LIMIT 8
+
+HELPER real small_power(real x, RealBits n) {
+  real square = x * x;
+  return (n & 1 ? x : 1) * (n & 2 ? square : 1) * (n & 4 ? square * square : 1);
+}
+
+BUILTIN real powr(real x, real y) { return exp2_of_product(y, wide_log2(x)); }
+
+BUILTIN real pow(real x, real y) {
+  RealBits low_bits = nearest_to(y).bits % SMALL_POWER_LIMIT;
+  if (from_bits(bits_of(ROUNDER) | low_bits) - ROUNDER == y) return small_power(x, low_bits);
+
+  real result = exp2_of_product(y, wide_log2(fabs(x)));
+  if (RARELY(has_sign_bit(x) || is_nan(result))) {
+    bool is_integer = rint(y) == y, is_odd = is_integer && rint(y / 2) != y / 2;
+    result = x == 1 || (x == -1 && !is_nan(y)) ? 1 : result;
+    result = is_odd ? copysign(result, x) : result;
+    result = !is_integer && x < 0 && is_finite(x) ? NAN : result;
+  }
+  return result;
+}
+
+// |x|^(y (1 + correction)), for an exponent that had to be rounded.
+HELPER real corrected_power(real x, real y, real correction) {
+  Wide logarithm = wide_log2(fabs(x));
+  logarithm.low = mad(logarithm.high, correction, logarithm.low);
+  return exp2_of_product(y, logarithm);
+}
+
+BUILTIN real pown(real x, int n) {
+  if ((uint)n < SMALL_POWER_LIMIT) return small_power(x, n);
+  real y = n;
+  real result = corrected_power(x, y, IS_DOUBLE ? 0 : (real)((double)n - y) / y);
+  return n & 1 ? copysign(result, x) : result;
+}
+
+BUILTIN real rootn(real x, int n) {
+  real y = 1 / (real)n;
+  real result = corrected_power(x, y, fma(-y, (real)n, R(1)));
+  return n & 1 ? copysign(result, x) : n == 0 || x < 0 ? NAN : result;
+}
+
+BUILTIN real rsqrt(real x) { return 1 / sqrt(x); }
+
+BUILTIN real cbrt(real x) {
+  Split parts = split(fabs(x));
+  Integer k = nearest_to_product(parts.exponent, 1.0 / 3);
+  real rest = mad(k.value, -3, parts.exponent); // -1, 0 or 1.
+  real cube = parts.mantissa * (rest > 0 ? 2 : rest < 0 ? R(0.5) : 1);
+  real root = cbrt_polynomial(parts.mantissa) * (rest > 0   ? R(1.259921)
+                                                 : rest < 0 ? R(0.7937005)
+                                                            : 1);
+  // One step of Halley's method triples the number of correct bits.
+  real error = mad(root * root, -root, cube);
+  root = mad(root, error / mad(error, -2, 3 * cube), root);
+  return is_finite(parts.exponent) ? copysign(ldexp(root, int_of(k)), x) : x + x;
+}
+
+BUILTIN real hypot(real x, real y) {
+  real sum = mad(x, x, y * y), unscale = 1;
+  if (RARELY(!is_positive_normal(sum))) {
+    const real large = PICK(0x1p100f, 0x1p600), small = 1 / large;
+    real scale = sum > 1 ? small : large;
+    unscale = sum > 1 ? large : small;
+    sum = mad(x * scale, x * scale, (y * scale) * (y * scale));
+    sum = fabs(x) == INFINITY || fabs(y) == INFINITY ? INFINITY : sum;
+  }
+  return sqrt(sum) * unscale;
+}

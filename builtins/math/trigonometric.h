@@ -1,0 +1,95 @@
+// sin, cos and tan, and their forms in half turns.
+#pragma once
+
+#include "math/huge_angle.h"
+
+#define PI_MIDDLE PICK(-0x1.777a5cp-24f, 0x1.1a62633145c07p-53)
+#define PI_LOW PICK(-0x1.ee59dap-49f, -0x1.f1976b7ed8fbcp-109)
+
+// Below this, three terms of pi are enough, and a rounded product finds the quadrant.
+#define HUGE_ANGLE PICK(0x1p17f, 0x1p42)
+
+// x - k pi
+HELPER real minus_pi_times(real x, real k) {
+  return fma(k, -PI_LOW, fma(k, -PI_MIDDLE, fma(k, -R(M_PI), x)));
+}
+
+// sin(r) for |r| <= pi/2. Programs rely on its not exceeding 1, as in acos(cos(x)).
+HELPER real sin_of_reduced(real r) {
+  return clamp_magnitude(mad(r * (r * r), sin_polynomial(r * r), r), 1);
+}
+
+BUILTIN real sin(real x) {
+  real magnitude = fabs(x);
+  Integer k = nearest_to_product(magnitude, M_1_PI);
+  real r = minus_pi_times(magnitude, k.value);
+  RealBits sign = k.bits << (BITS(real) - 1);
+  if (RARELY(magnitude > HUGE_ANGLE)) {
+    r = angle_with_same_sine(magnitude, 0);
+    sign = 0;
+  }
+  return flip_sign(sin_of_reduced(r), sign ^ bits_of(x));
+}
+
+BUILTIN real cos(real x) {
+  real magnitude = fabs(x);
+  Integer k = nearest_to(mad(magnitude, M_1_PI, 0.5));
+  real r = flip_sign(minus_pi_times(magnitude, k.value - R(0.5)), k.bits << (BITS(real) - 1));
+  if (RARELY(magnitude > HUGE_ANGLE)) r = angle_with_same_sine(magnitude, 1);
+  return sin_of_reduced(r);
+}
+
+typedef struct {
+  real sin, cos;
+} SinCos;
+
+// The sine and cosine of r + quadrant pi/2, for |r| <= pi/4.
+HELPER SinCos sincos_of_reduced(real r, RealBits quadrant) {
+  real z = r * r;
+  real sin_r = mad(r * z, short_sin_polynomial(z), r), cos_r = mad(z, short_cos_polynomial(z), 1);
+  return (SinCos){flip_sign(quadrant & 1 ? cos_r : sin_r, quadrant << (BITS(real) - 2)),
+                  flip_sign(quadrant & 1 ? sin_r : cos_r, (quadrant + 1) << (BITS(real) - 2))};
+}
+
+HELPER SinCos sin_and_cos(real x) {
+  real magnitude = fabs(x);
+  Integer k = nearest_to_product(magnitude, M_2_PI);
+  real r = minus_pi_times(magnitude, k.value * R(0.5));
+  if (RARELY(magnitude > HUGE_ANGLE)) {
+    // The smaller of these is the distance to the nearest axis, and the other tells which axis.
+    real from_x_axis = angle_with_same_sine(magnitude, 0);
+    real from_y_axis = angle_with_same_sine(magnitude, 1);
+    bool is_steep = fabs(from_y_axis) < fabs(from_x_axis);
+    k.bits = is_steep ? (from_x_axis > 0 ? 1 : 3) : (from_y_axis > 0 ? 0 : 2);
+    r = flip_sign(is_steep ? from_y_axis : from_x_axis, (k.bits + 1) << (BITS(real) - 2));
+  }
+  SinCos result = sincos_of_reduced(r, k.bits);
+  return (SinCos){flip_sign(result.sin, bits_of(x)), result.cos};
+}
+
+BUILTIN real sincos(real x, private real *cosine) {
+  SinCos both = sin_and_cos(x);
+  *cosine = both.cos;
+  return both.sin;
+}
+
+BUILTIN real tan(real x) {
+  SinCos both = sin_and_cos(x);
+  return both.sin / both.cos;
+}
+
+// The sine and cosine of pi x. The reduction is exact, and zeros have the specified signs.
+HELPER SinCos sinpi_and_cospi(real x) {
+  real half_turns = mad(rint(x * R(0.5)), -2, x); // In [-1, 1].
+  Integer k = nearest_to_product(half_turns, 2);
+  SinCos result = sincos_of_reduced(mad(k.value, -0.5, half_turns) * R(M_PI), k.bits);
+  return (SinCos){result.sin == 0 ? x * 0 : result.sin, result.cos + 0};
+}
+
+BUILTIN real sinpi(real x) { return sinpi_and_cospi(x).sin; }
+BUILTIN real cospi(real x) { return sinpi_and_cospi(x).cos; }
+
+BUILTIN real tanpi(real x) {
+  SinCos both = sinpi_and_cospi(x);
+  return both.sin / both.cos;
+}
