@@ -65,6 +65,7 @@ def fits(precision: str) -> list[Fit]:
 
     wide_c0, wide_c1 = float.fromhex("0x1.715476p+1"), pick(0, float.fromhex("0x1.ec709ep-1"))
     pole = pick(2, 4)
+    rsqrt_residual = pick(0.07, 0.00007)
     return [
         after_one("exp", "e^x = 1 + x P(x)", -0.3467, 0.3467, pick(5, 11), mp.exp),
         after_one("exp2", "2^x = 1 + x P(x)", -0.5, 0.5, pick(5, 11), lambda x: 2**x),
@@ -76,6 +77,10 @@ def fits(precision: str) -> list[Fit]:
         Fit("wide_log2", "log2((1 + s) / (1 - s)) = s (WIDE_LOG2_C0 + "
             + pick("", "WIDE_LOG2_C1 z + ") + "P(z)), z = s^2", 0, 0.02944, pick(4, 9),
             over_root(lambda s: 2 * mp.atanh(s) / mp.ln2), rest=lambda z: wide_c0 + wide_c1 * z),
+        after_one("rsqrt", "1 / sqrt(1 - x) = 1 + x P(x)", -rsqrt_residual, rsqrt_residual,
+                  pick(5, 3), lambda x: 1 / mp.sqrt(1 - x)),
+        after_one("rough_rsqrt", "1 / sqrt(1 - x) = 1 + x P(x)", -0.07, 0.07, 2,
+                  lambda x: 1 / mp.sqrt(1 - x)),
         Fit("cbrt", "cbrt(x) = P(x)", 0.7071, 1.4143, pick(3, 6), mp.cbrt),
         after_one("sin", "sin(x) = x (1 + z P(z)), z = x^2", 0, 2.55, pick(4, 8),
                   over_root(mp.sin)),

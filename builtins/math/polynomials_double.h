@@ -39,6 +39,14 @@ POLYNOMIAL(wide_log2_polynomial, 0x1.4ae0bf85dec34p-25, -0x1.e2fe01d07347p-28, 0
            0x1.a61762a70791p-2, 0x1.484b1448de4eap-2, 0x1.0c9a597327664p-2, 0x1.c6a2a14eb0034p-3,
            0x1.877336d837237p-3, 0x1.87dfc904f4a78p-3)
 
+// 1 / sqrt(1 - x) = 1 + x P(x)
+// P is fitted on [-7e-05, 7e-05]. Relative error: 2^-59.6.
+POLYNOMIAL(rsqrt_polynomial, 0x1p-1, 0x1.8000001311a2ap-2, 0x1.400000168dcb2p-2)
+
+// 1 / sqrt(1 - x) = 1 + x P(x)
+// P is fitted on [-0.07, 0.07]. Relative error: 2^-15.2.
+POLYNOMIAL(rough_rsqrt_polynomial, 0x1.00965cbc1a69bp-1, 0x1.812d798347092p-2)
+
 // cbrt(x) = P(x)
 // P is fitted on [0.7071, 1.4143]. Relative error: 2^-19.6.
 POLYNOMIAL(cbrt_polynomial, 0x1.afd059a5e4bp-2, 0x1.0e55d077c6fc7p+0, -0x1.ac0c6855f3439p-1,

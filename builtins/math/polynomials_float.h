@@ -29,6 +29,14 @@ POLYNOMIAL(log_polynomial, 0x1.55557ap-1f, 0x1.995eccp-2f, 0x1.31e132p-2f)
 // P is fitted on [0, 0.02944]. Relative error: 2^-30.4.
 POLYNOMIAL(wide_log2_polynomial, 0x1.39c918p-25f, 0x1.ec70e6p-1f, 0x1.27471ap-1f, 0x1.ba1978p-2f)
 
+// 1 / sqrt(1 - x) = 1 + x P(x)
+// P is fitted on [-0.07, 0.07]. Relative error: 2^-29.7.
+POLYNOMIAL(rsqrt_polynomial, 0x1p-1f, 0x1.7fff62p-2f, 0x1.3fff08p-2f, 0x1.19956p-2f, 0x1.fb772p-3f)
+
+// 1 / sqrt(1 - x) = 1 + x P(x)
+// P is fitted on [-0.07, 0.07]. Relative error: 2^-15.2.
+POLYNOMIAL(rough_rsqrt_polynomial, 0x1.00965cp-1f, 0x1.812d7ap-2f)
+
 // cbrt(x) = P(x)
 // P is fitted on [0.7071, 1.4143]. Relative error: 2^-10.6.
 POLYNOMIAL(cbrt_polynomial, 0x1.1b7fe6p-1f, 0x1.1b7846p-1f, -0x1.b83418p-4f)

@@ -78,18 +78,22 @@ BUILTIN real tan(real x) {
   return both.sin / both.cos;
 }
 
-// The sine and cosine of pi x. The reduction is exact, and zeros have the specified signs.
-HELPER SinCos sinpi_and_cospi(real x) {
-  real half_turns = mad(rint(x * R(0.5)), -2, x); // In [-1, 1].
-  Integer k = nearest_to_product(half_turns, 2);
-  SinCos result = sincos_of_reduced(mad(k.value, -0.5, half_turns) * R(M_PI), k.bits);
-  return (SinCos){result.sin == 0 ? x * 0 : result.sin, result.cos + 0};
+// x less the nearest even integer: exact, and in [-1, 1].
+HELPER real within_one_turn(real x) { return mad(rint(x * R(0.5)), -2, x); }
+
+BUILTIN real sinpi(real x) {
+  real half_turns = within_one_turn(fabs(x)), a = fabs(half_turns);
+  real sine = flip_sign(sin_of_reduced(at_most(a, 1 - a) * R(M_PI)), bits_of(half_turns));
+  // Adding zero turns -0 into +0: at integers the result must have the sign of x.
+  return flip_sign(sine + 0, bits_of(x));
 }
 
-BUILTIN real sinpi(real x) { return sinpi_and_cospi(x).sin; }
-BUILTIN real cospi(real x) { return sinpi_and_cospi(x).cos; }
+BUILTIN real cospi(real x) { return sin_of_reduced((R(0.5) - fabs(within_one_turn(x))) * R(M_PI)); }
 
 BUILTIN real tanpi(real x) {
-  SinCos both = sinpi_and_cospi(x);
-  return both.sin / both.cos;
+  real half_turns = within_one_turn(x);
+  Integer k = nearest_to_product(half_turns, 2);
+  SinCos both = sincos_of_reduced(mad(k.value, -0.5, half_turns) * R(M_PI), k.bits);
+  // The zeros of sinpi and cospi give zeros and poles their specified signs.
+  return choose(both.sin == 0, x * 0, both.sin) / (both.cos + 0);
 }

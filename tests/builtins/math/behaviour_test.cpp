@@ -1,0 +1,105 @@
+// What the math functions promise beyond their error limits, and their less common overloads.
+#include "support/cl_test.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace trefoil::test {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::DoubleNear;
+using ::testing::Each;
+using ::testing::ElementsAre;
+using ::testing::Ge;
+using ::testing::Le;
+
+/// The parameter is the type `T` of the kernels.
+class MathPromises : public ClTest, public ::testing::WithParamInterface<const char *> {
+protected:
+  /// Runs `statements` for each x, and returns what they leave in `result`.
+  static std::vector<double> resultsOf(std::string_view statements, const std::vector<double> &xs) {
+    Kernel kernel = build(fmt::format(R"(
+      typedef {0} T;
+      typedef {0}3 T3;
+      kernel void f(global double *values, global T3 *parts, global int3 *counts,
+                    local T3 *local_part, local int3 *local_count) {{
+        size_t i = get_global_id(0);
+        T x = values[i], result;
+        {1};
+        values[i] = result;
+      }})",
+                                      GetParam(), statements));
+    auto values = buffer(xs);
+    run(kernel, {.global = xs.size()}, values, zeros<cl_double3>(xs.size()),
+        zeros<cl_int3>(xs.size()), Local{sizeof(cl_double3) * 4}, Local{sizeof(cl_int3) * 4});
+    return read(values);
+  }
+};
+
+TEST_P(MathPromises, SineAndCosineNeverExceedOne) {
+  std::vector<double> xs;
+  for (int i = 0; i < 20000; ++i)
+    xs.push_back(std::exp2(-5 - i / 800.0));
+  EXPECT_THAT(resultsOf("result = fmax(fmax(cos(x), -cos(x + (T)M_PI)), sin(x + (T)M_PI_2))", xs),
+              Each(AllOf(Ge(0.999), Le(1))));
+}
+
+TEST_P(MathPromises, SmallIntegerPowersAreExact) {
+  EXPECT_THAT(resultsOf("result = pow((T)10, x)", {0, 1, 2, 3, 7}),
+              ElementsAre(1, 10, 100, 1e3, 1e7));
+  EXPECT_THAT(resultsOf("result = pown(x, 3)", {-3, 5, 1.5}), ElementsAre(-27, 125, 3.375));
+}
+
+TEST_P(MathPromises, PowersOfTwoAndTheirLogarithmsAreExact) {
+  const std::vector<double> exponents = {-149, -126, -1, 0, 9, 31, 127};
+  EXPECT_EQ(resultsOf("result = log2(exp2(x))", exponents), exponents);
+  EXPECT_THAT(resultsOf("result = pow((T)2, x) - ldexp((T)1, (int)x)", exponents), Each(0));
+}
+
+TEST_P(MathPromises, GammaOfSmallIntegersIsAFactorial) {
+  EXPECT_THAT(resultsOf("result = tgamma(x)", {1, 2, 3, 5, 7}), ElementsAre(1, 1, 2, 24, 720));
+}
+
+TEST_P(MathPromises, LogGammaTakesNegativeArguments) {
+  EXPECT_THAT(
+      resultsOf("int sign; result = lgamma_r(x, &sign); result *= sign", {-0.5, -5.25}),
+      ElementsAre(DoubleNear(-std::lgamma(-0.5), 1e-5), DoubleNear(std::lgamma(-5.25), 1e-5)));
+}
+
+TEST_P(MathPromises, MadMultipliesAndAdds) {
+  EXPECT_THAT(resultsOf("result = mad(x, 3, 1) + mad((T3)x, (T3)(1, 2, 4), (T3)2).z", {1, -2.5}),
+              ElementsAre(10, -14.5));
+}
+
+TEST_P(MathPromises, AScalarSecondArgumentAppliesToEveryComponent) {
+  EXPECT_THAT(resultsOf(R"(T3 v = ldexp(fmin(fmax((T3)(x, 2 * x, 3 * x), (T)2), (T)5), 3);
+                           result = v.x * 10000 + v.y * 100 + v.z)",
+                        {1, 2}),
+              ElementsAre(161624, 163240));
+}
+
+TEST_P(MathPromises, SecondResultsReachGlobalAndLocalMemory) {
+  for (const char *pointers :
+       {"global T3 *part = parts + i; global int3 *count = counts + i;",
+        "local T3 *part = local_part + i; local int3 *count = local_count + i;"}) {
+    SCOPED_TRACE(pointers);
+    EXPECT_THAT(resultsOf(std::string(pointers) + R"(
+        T3 v = (T3)(1, 2, x);
+        result = fract(v, part).z;                  result += part->z;
+        result += 10 * modf(v, part).z;             result += 10 * part->z;
+        result += 16 * frexp(v, count).z;           result += 100 * count->z;
+        result += remquo(v, (T3)2, count).z;        result += 1000 * count->z;
+        result += sincos(v - x, part).z;            result += 10000 * part->z;
+        result += lgamma_r(v - x + 1, count).z;     result += 100000 * count->z)",
+                          {5.5, 2.25}),
+                ElementsAre(113371, 111234));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, MathPromises, ::testing::Values("float", "double"),
+                         [](const auto &test) { return test.param; });
+
+} // namespace
+} // namespace trefoil::test
