@@ -30,4 +30,19 @@ foreach(source ${builtin_sources})
   list(APPEND builtin_bitcode ${bitcode})
 endforeach()
 
-add_custom_target(trefoil_builtins DEPENDS ${builtin_bitcode})
+# Two packs, so that an edit here does not repack libclc.
+set(own_pack ${CMAKE_CURRENT_BINARY_DIR}/own.pack)
+set(libclc_pack ${CMAKE_CURRENT_BINARY_DIR}/libclc.pack)
+add_custom_command(OUTPUT ${own_pack}
+  COMMAND trefoil_pack_builtins own ${own_pack} ${builtin_bitcode}
+  DEPENDS trefoil_pack_builtins ${builtin_bitcode} COMMENT "Packing builtins" VERBATIM)
+add_custom_command(OUTPUT ${libclc_pack}
+  COMMAND trefoil_pack_builtins libclc ${libclc_pack} ${TREFOIL_LIBCLC}
+  DEPENDS trefoil_pack_builtins ${TREFOIL_LIBCLC} COMMENT "Packing libclc" VERBATIM)
+
+set(embedder ${PROJECT_SOURCE_DIR}/src/compiler/library/embedded_packs.cpp)
+add_library(trefoil_builtins STATIC ${embedder})
+target_link_libraries(trefoil_builtins PRIVATE trefoil_llvm)
+target_compile_definitions(trefoil_builtins PRIVATE
+  TREFOIL_OWN_PACK="${own_pack}" TREFOIL_LIBCLC_PACK="${libclc_pack}")
+set_source_files_properties(${embedder} PROPERTIES OBJECT_DEPENDS "${own_pack};${libclc_pack}")

@@ -1,0 +1,115 @@
+#include "compiler/library/builtin_library.h"
+
+#include "compiler/jit/diagnostics.h"
+#include "compiler/library/builtin_names.h"
+#include "compiler/library/builtin_pack.h"
+#include "compiler/library/embedded_packs.h"
+#include "compiler/library/handle_types.h"
+#include "compiler/library/printf_lowering.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/Linker/IRMover.h>
+
+namespace trefoil::compiler {
+namespace {
+
+using namespace llvm;
+
+/// Intrinsics that no CPU has instructions for. LLVM would call the C library for each lane.
+constexpr StringLiteral kTranscendentals[] = {"acos", "asin",  "atan", "atan2", "cos",   "cosh",
+                                              "exp",  "exp10", "exp2", "log",   "log10", "log2",
+                                              "pow",  "sin",   "sinh", "tan",   "tanh"};
+
+/// The symbol of the built-in function that does the work of a transcendental intrinsic.
+std::optional<std::string> builtinForIntrinsic(const Function &intrinsic) {
+  const StringRef name = Intrinsic::getBaseName(intrinsic.getIntrinsicID()).rsplit('.').second;
+  Type *type = intrinsic.getReturnType();
+  Type *element = type->getScalarType();
+  if (!is_contained(kTranscendentals, name) || !(element->isFloatTy() || element->isDoubleTy()))
+    return std::nullopt;
+  std::string first = element->isFloatTy() ? "f" : "d";
+  std::string second = first;
+  if (auto *vector = dyn_cast<FixedVectorType>(type)) {
+    first = "Dv" + std::to_string(vector->getNumElements()) + "_" + first;
+    second = "S_";
+  }
+  return "_Z" + std::to_string(name.size()) + name.str() + first +
+         (intrinsic.arg_size() == 2 ? second : "");
+}
+
+struct Definition {
+  std::string symbol;
+  StringRef piece;
+};
+
+/// Our own definition wins over libclc's.
+std::optional<Definition> findDefinition(const GlobalObject &declaration) {
+  std::string symbol = declaration.getName().str();
+  if (auto *function = dyn_cast<Function>(&declaration); function && function->getIntrinsicID()) {
+    std::optional<std::string> builtin = builtinForIntrinsic(*function);
+    if (!builtin) return std::nullopt;
+    symbol = std::move(*builtin);
+  }
+  for (StringRef pack : {ownPack(), libclcPack()})
+    if (StringRef piece = findPiece(pack, symbol); !piece.empty()) return Definition{symbol, piece};
+  symbol = libclcSymbol(symbol);
+  if (StringRef piece = findPiece(libclcPack(), symbol); !piece.empty())
+    return Definition{symbol, piece};
+  return std::nullopt;
+}
+
+/// Makes all users of `declaration` refer to `symbol` instead.
+void redirect(Function &declaration, StringRef symbol) {
+  FunctionCallee target =
+      declaration.getParent()->getOrInsertFunction(symbol, declaration.getFunctionType());
+  declaration.replaceAllUsesWith(target.getCallee());
+  declaration.eraseFromParent();
+}
+
+/// The symbols that each piece must supply next.
+using Wanted = MapVector<std::pair<const char *, std::size_t>, std::vector<std::string>>;
+
+Wanted findWanted(Module &module) {
+  SmallVector<GlobalObject *> declarations;
+  for (GlobalObject &object : module.global_objects())
+    if (object.isDeclaration()) declarations.push_back(&object);
+  Wanted wanted;
+  for (GlobalObject *declaration : declarations) {
+    const std::optional<Definition> definition = findDefinition(*declaration);
+    if (!definition) continue;
+    if (definition->symbol != declaration->getName())
+      redirect(*cast<Function>(declaration), definition->symbol);
+    if (module.getNamedValue(definition->symbol)->isDeclaration())
+      wanted[{definition->piece.data(), definition->piece.size()}].push_back(definition->symbol);
+  }
+  return wanted;
+}
+
+} // namespace
+
+bool isBuiltin(const Function &declaration) {
+  return declaration.getIntrinsicID() || isHandleConversion(declaration) || isPrintf(declaration) ||
+         findDefinition(declaration);
+}
+
+void linkBuiltins(Module &module) {
+  IRMover mover(module);
+  for (Wanted wanted; !(wanted = findWanted(module)).empty();) {
+    for (const auto &[bitcode, symbols] : wanted) {
+      std::unique_ptr<Module> piece = orThrow(
+          getLazyBitcodeModule({{bitcode.first, bitcode.second}, "builtins"}, module.getContext()));
+      piece->setDataLayout(module.getDataLayout());
+      SmallVector<GlobalValue *> definitions;
+      for (const std::string &symbol : symbols)
+        if (module.getNamedValue(symbol)->isDeclaration())
+          definitions.push_back(piece->getNamedValue(symbol));
+      orThrow(mover.move(
+          std::move(piece), definitions,
+          [](GlobalValue &used, const IRMover::ValueAdder &add) { add(used); }, false));
+    }
+  }
+}
+
+} // namespace trefoil::compiler

@@ -1,0 +1,15 @@
+// Finds built-in functions, and links them into a module.
+#pragma once
+
+#include <llvm/IR/Module.h>
+
+namespace trefoil::compiler {
+
+/// Whether a program may call this function without defining it.
+bool isBuiltin(const llvm::Function &declaration);
+
+/// Defines every built-in function that `module` uses, directly or through another.
+/// Throws CompileError.
+void linkBuiltins(llvm::Module &module);
+
+} // namespace trefoil::compiler

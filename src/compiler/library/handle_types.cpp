@@ -1,0 +1,74 @@
+#include "compiler/library/handle_types.h"
+
+#include "compiler/library/builtin_names.h"
+#include "compiler/library/spir.h"
+
+#include <llvm/IR/Instructions.h>
+#include <llvm/Transforms/Utils/ValueMapper.h>
+
+namespace trefoil::compiler {
+namespace {
+
+using namespace llvm;
+
+struct PlainTypes final : ValueMapTypeRemapper {
+  Type *remapType(Type *type) override {
+    LLVMContext &context = type->getContext();
+    if (spir::isImage(type)) return PointerType::get(context, spir::kConstantSpace);
+    if (spir::isSampler(type)) return Type::getInt32Ty(context);
+    if (type->isTargetExtTy()) return PointerType::get(context, spir::kPrivateSpace);
+    if (auto *array = dyn_cast<ArrayType>(type))
+      return ArrayType::get(remapType(array->getElementType()), array->getNumElements());
+    auto *signature = dyn_cast<FunctionType>(type);
+    if (!signature) return type;
+    SmallVector<Type *> parameters;
+    for (Type *parameter : signature->params())
+      parameters.push_back(remapType(parameter));
+    return FunctionType::get(remapType(signature->getReturnType()), parameters,
+                             signature->isVarArg());
+  }
+};
+
+/// A function's type cannot change, so a new function takes over its name, body and callers.
+Function *moveBody(Function &from, FunctionType *type, ValueToValueMapTy &arguments) {
+  Function *to = Function::Create(type, from.getLinkage(), "", from.getParent());
+  to->takeName(&from);
+  to->copyAttributesFrom(&from);
+  to->copyMetadata(&from, 0);
+  to->splice(to->end(), &from);
+  for (auto [old, plain] : zip(from.args(), to->args()))
+    arguments[&old] = &plain;
+  from.replaceAllUsesWith(to);
+  return to;
+}
+
+} // namespace
+
+bool isHandleConversion(const Function &declaration) {
+  return declaration.arg_size() == 1 &&
+         is_contained({"__trefoil_image", "__trefoil_sampler", "__translate_sampler_initializer"},
+                      sourceName(declaration.getName()));
+}
+
+void lowerHandleTypes(Module &module) {
+  PlainTypes plain;
+  for (Function *function : to_vector(make_pointer_range(module))) {
+    ValueToValueMapTy arguments;
+    auto *type = cast<FunctionType>(plain.remapType(function->getFunctionType()));
+    Function *lowered =
+        type == function->getFunctionType() ? function : moveBody(*function, type, arguments);
+    RemapFunction(*lowered, arguments, RF_IgnoreMissingLocals | RF_NoModuleLevelChanges, &plain);
+    if (lowered != function) function->eraseFromParent();
+  }
+  for (Function &function : make_early_inc_range(module)) {
+    if (!function.isDeclaration() || !isHandleConversion(function)) continue;
+    for (User *user : make_early_inc_range(function.users())) {
+      auto *call = cast<CallInst>(user);
+      call->replaceAllUsesWith(call->getArgOperand(0));
+      call->eraseFromParent();
+    }
+    function.eraseFromParent();
+  }
+}
+
+} // namespace trefoil::compiler

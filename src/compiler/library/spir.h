@@ -1,0 +1,29 @@
+// How Clang's spir64 target writes OpenCL C's notions in LLVM IR.
+#pragma once
+
+#include <llvm/IR/DerivedTypes.h>
+#include <llvm/IR/Function.h>
+
+namespace trefoil::compiler::spir {
+
+inline constexpr unsigned kPrivateSpace = 0;
+inline constexpr unsigned kGlobalSpace = 1;
+inline constexpr unsigned kConstantSpace = 2;
+inline constexpr unsigned kLocalSpace = 3;
+
+inline bool isImage(const llvm::Type *type) {
+  return type->isTargetExtTy() && type->getTargetExtName() == "spirv.Image";
+}
+
+inline bool isSampler(const llvm::Type *type) {
+  return type->isTargetExtTy() && type->getTargetExtName() == "spirv.Sampler";
+}
+
+inline bool isKernel(const llvm::Function &function) {
+  return function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL && !function.isDeclaration();
+}
+
+/// A kernel only forwards its arguments to a function of this prefix, which other kernels may call.
+inline constexpr llvm::StringLiteral kKernelBodyPrefix = "__clang_ocl_kern_imp_";
+
+} // namespace trefoil::compiler::spir
