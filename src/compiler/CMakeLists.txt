@@ -6,3 +6,13 @@ add_subdirectory(vectorize)
 add_subdirectory(workgroup)
 add_subdirectory(jit)
 add_subdirectory(launch)
+
+add_library(trefoil-compiler SHARED entry_point.cpp)
+target_link_libraries(trefoil-compiler PRIVATE trefoil_frontend)
+# Loading time is mostly relocations and page faults, hence the packed and pruned layout.
+target_link_options(trefoil-compiler PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+  LINKER:--gc-sections,--as-needed,--no-undefined,--wrap=__cxa_atexit
+  LINKER:-z,pack-relative-relocs,-z,nodelete,-z,noexecstack)
+set_property(TARGET trefoil-compiler PROPERTY LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+install(TARGETS trefoil-compiler LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})

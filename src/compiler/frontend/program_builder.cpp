@@ -1,0 +1,169 @@
+// Every way to a program leads through its binary, so that a program behaves alike whether it was
+// just compiled, found in the cache or loaded by the application.
+#include "compiler/frontend/program_builder.h"
+
+#include "compiler/frontend/build_error.h"
+#include "compiler/frontend/kernel_signatures.h"
+#include "compiler/frontend/program_linker.h"
+#include "compiler/frontend/source_cache.h"
+#include "compiler/frontend/source_compiler.h"
+#include "compiler/frontend/source_limits.h"
+#include "compiler/jit/compiler_thread.h"
+#include "compiler/launch/jit_kernel.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include <variant>
+
+namespace trefoil::compiler {
+namespace {
+
+class Program final : public CompiledProgram {
+public:
+  Program(std::string binary, const Toolchain &toolchain) : bytes(std::move(binary)) {
+    PortableProgram portable = decodeBinary(bytes);
+    programKind = portable.kind;
+    code = std::make_shared<const ProgramCode>(
+        ProgramCode{std::move(portable.bitcode), llvm::toHex(binaryChecksum(bytes), true)});
+    for (KernelSignature &signature : portable.kernels) {
+      layOutArguments(signature);
+      jitKernels.push_back(makeJitKernel(std::move(signature), code, toolchain));
+    }
+  }
+
+  ProgramKind kind() const override { return programKind; }
+  std::span<const std::byte> binary() const override { return std::as_bytes(std::span(bytes)); }
+  std::span<const std::shared_ptr<CompiledKernel>> kernels() const override { return jitKernels; }
+  llvm::StringRef bitcode() const { return code->bitcode; }
+
+private:
+  std::string bytes;
+  ProgramKind programKind;
+  std::shared_ptr<const ProgramCode> code;
+  std::vector<std::shared_ptr<CompiledKernel>> jitKernels;
+};
+
+/// The one error boundary of a build.
+BuildResult reportErrors(llvm::function_ref<BuildResult()> build) {
+  try {
+    return build();
+  } catch (const BuildError &error) {
+    return {error.status, error.what()};
+  } catch (const CompileError &error) {
+    return {BuildStatus::Failure, "error: " + std::string(error.what()) + "\n"};
+  }
+}
+
+void requireSizeWithinLimit(const std::string &what, std::string_view text) {
+  if (text.size() > kMaxSourceBytes)
+    failBuild(BuildStatus::Failure, what + " has " + std::to_string(text.size()) +
+                                        " bytes; the limit is " + std::to_string(kMaxSourceBytes));
+}
+
+BuildProduct runFrontEnd(const SourceBuild &build, const CompileOptions &options,
+                         const DiskCache &cache) {
+  BuildProduct product;
+  runOnCompilerThread([&] {
+    llvm::LLVMContext context;
+    CompiledSource compiled = compileSource(build.source, options, build.headers, context);
+    try {
+      product = {encodeBinary(finishProgram(*compiled.module, build.kind)), compiled.log,
+                 std::move(compiled.observations)};
+    } catch (const BuildError &error) {
+      throw BuildError(error.status, compiled.log + error.what());
+    }
+    if (!compiled.usesClock) storeBuild(cache, build, product);
+  });
+  return product;
+}
+
+class ProgramBuilder final : public Compiler {
+public:
+  explicit ProgramBuilder(const CompilerSettings &settings) {
+    try {
+      state.emplace<Toolchain>(Toolchain{settings, Target::describe(settings.cpu),
+                                         DiskCache(settings.cacheDirectory, settings.cacheBytes)});
+    } catch (const CompileError &error) {
+      state = error.what();
+    }
+  }
+
+  BuildResult build(std::string_view source, std::string_view options) override {
+    return reportErrors([&] { return fromSource({ProgramKind::Executable, source, options}); });
+  }
+
+  BuildResult compile(std::string_view source, std::string_view options,
+                      std::span<const EmbeddedHeader> headers) override {
+    return reportErrors(
+        [&] { return fromSource({ProgramKind::Object, source, options, headers}); });
+  }
+
+  BuildResult rebuild(std::shared_ptr<const CompiledProgram> program,
+                      std::string_view options) override {
+    return reportErrors([&] {
+      parseCompileOptions(options);
+      if (program->kind() == ProgramKind::Executable)
+        return BuildResult{BuildStatus::Success, "", program};
+      return fromPrograms({&program, 1}, ProgramKind::Executable);
+    });
+  }
+
+  BuildResult link(std::span<const std::shared_ptr<const CompiledProgram>> inputs,
+                   std::string_view options) override {
+    return reportErrors([&] {
+      return fromPrograms(inputs, parseLinkOptions(options).createLibrary
+                                      ? ProgramKind::Library
+                                      : ProgramKind::Executable);
+    });
+  }
+
+  BuildResult load(std::span<const std::byte> binary) override {
+    return reportErrors(
+        [&] { return fromBinary({reinterpret_cast<const char *>(binary.data()), binary.size()}); });
+  }
+
+private:
+  const Toolchain &toolchain() const {
+    if (const auto *cause = std::get_if<std::string>(&state)) throw CompileError(*cause);
+    return std::get<Toolchain>(state);
+  }
+
+  BuildResult fromBinary(std::string binary, std::string log = "") const {
+    return {BuildStatus::Success, std::move(log),
+            std::make_shared<Program>(std::move(binary), toolchain())};
+  }
+
+  BuildResult fromSource(const SourceBuild &build) const {
+    const CompileOptions options = parseCompileOptions(build.options);
+    requireSizeWithinLimit("the source", build.source);
+    for (const EmbeddedHeader &header : build.headers)
+      requireSizeWithinLimit("the header '" + header.name + "'", header.text);
+    std::optional<BuildProduct> product = findBuild(toolchain().cache, build);
+    if (!product) product = runFrontEnd(build, options, toolchain().cache);
+    return fromBinary(std::move(product->binary), std::move(product->log));
+  }
+
+  BuildResult fromPrograms(std::span<const std::shared_ptr<const CompiledProgram>> inputs,
+                           ProgramKind kind) const {
+    std::vector<llvm::StringRef> bitcodes;
+    for (const auto &input : inputs)
+      bitcodes.push_back(static_cast<const Program &>(*input).bitcode());
+    std::string binary;
+    runOnCompilerThread([&] {
+      llvm::LLVMContext context;
+      binary = encodeBinary(finishProgram(*linkModules(bitcodes, context), kind));
+    });
+    return fromBinary(std::move(binary));
+  }
+
+  /// Settings that give no toolchain fail each build, where the application can read why.
+  std::variant<std::string, Toolchain> state;
+};
+
+} // namespace
+
+std::unique_ptr<Compiler> makeProgramBuilder(const CompilerSettings &settings) {
+  return std::make_unique<ProgramBuilder>(settings);
+}
+
+} // namespace trefoil::compiler

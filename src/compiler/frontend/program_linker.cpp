@@ -1,0 +1,66 @@
+#include "compiler/frontend/program_linker.h"
+
+#include "compiler/frontend/build_error.h"
+#include "compiler/frontend/kernel_signatures.h"
+#include "compiler/jit/diagnostics.h"
+#include "compiler/library/spir.h"
+
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/Linker/Linker.h>
+#include <llvm/Transforms/IPO/GlobalDCE.h>
+
+namespace trefoil::compiler {
+namespace {
+
+using namespace llvm;
+
+void keepOnlyKernels(Module &module) {
+  for (GlobalVariable &variable : make_early_inc_range(module.globals()))
+    if (variable.hasAppendingLinkage()) variable.eraseFromParent(); // Such as llvm.used.
+  for (GlobalValue &value : module.global_values()) {
+    if (value.isDeclaration()) continue;
+    const auto *function = dyn_cast<Function>(&value);
+    value.setLinkage(function && spir::isKernel(*function) ? GlobalValue::ExternalLinkage
+                                                           : GlobalValue::InternalLinkage);
+  }
+  ModuleAnalysisManager unused;
+  GlobalDCEPass().run(module, unused);
+}
+
+/// Without the symbol table for native linkers, which would need the target to be registered.
+std::string writeBitcode(const Module &module) {
+  SmallVector<char, 0> bitcode;
+  BitcodeWriter writer(bitcode);
+  writer.writeModule(module);
+  writer.writeStrtab();
+  return {bitcode.begin(), bitcode.end()};
+}
+
+} // namespace
+
+std::unique_ptr<Module> linkModules(ArrayRef<StringRef> bitcodes, LLVMContext &context) {
+  const ErrorCollector errors(context);
+  auto program = std::make_unique<Module>("program", context);
+  Linker linker(*program);
+  for (StringRef bitcode : bitcodes) {
+    linker.linkInModule(orThrow(parseBitcodeFile({bitcode, "program"}, context)));
+    errors.throwIfAny();
+  }
+  return program;
+}
+
+PortableProgram finishProgram(Module &module, ProgramKind kind) {
+  PortableProgram program{.kind = kind};
+  if (!module.getModuleInlineAsm().empty())
+    failBuild(BuildStatus::Failure, "inline assembly is not supported");
+  if (kind == ProgramKind::Executable) {
+    keepOnlyKernels(module);
+    for (const Function &function : module)
+      if (spir::isKernel(function)) program.kernels.push_back(describeKernel(function));
+  }
+  program.bitcode = writeBitcode(module);
+  return program;
+}
+
+} // namespace trefoil::compiler

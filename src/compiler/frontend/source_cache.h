@@ -1,0 +1,26 @@
+// Lets a build whose source, options and headers are unchanged skip Clang.
+#pragma once
+
+#include "compiler/frontend/include_files.h"
+#include "compiler/jit/disk_cache.h"
+
+namespace trefoil::compiler {
+
+/// All that the application passes to one build.
+struct SourceBuild {
+  ProgramKind kind;
+  std::string_view source;
+  std::string_view options;
+  std::span<const EmbeddedHeader> headers;
+};
+
+struct BuildProduct {
+  std::string binary;
+  std::string log;
+  DiskObservations observations;
+};
+
+std::optional<BuildProduct> findBuild(const DiskCache &cache, const SourceBuild &build);
+void storeBuild(const DiskCache &cache, const SourceBuild &build, BuildProduct &product);
+
+} // namespace trefoil::compiler

@@ -1,0 +1,192 @@
+#include "compiler/frontend/source_compiler.h"
+
+#include "compiler/frontend/build_error.h"
+#include "compiler/frontend/clang_arguments.h"
+#include "compiler/frontend/token_watcher.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/Basic/DiagnosticSema.h>
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Sema/Lookup.h>
+
+namespace trefoil::compiler {
+namespace {
+
+/// What one run of Clang can find out that makes a second run necessary.
+struct Adjustments {
+  bool declareAllBuiltins = false;
+  std::set<unsigned> ignoredAddressSpaces;
+
+  bool operator==(const Adjustments &) const = default;
+};
+
+/// Sees each declaration before the code generator does.
+class DeclarationFilter : public clang::ASTConsumer {
+public:
+  DeclarationFilter(clang::CompilerInstance &clang, Adjustments &adjustments)
+      : clang(clang), adjustments(adjustments) {}
+
+  bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+    for (clang::Decl *declaration : group) {
+      auto *function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
+      if (!function) continue;
+      // Clang would not emit a function that is both inline and noinline.
+      function->dropAttr<clang::NoInlineAttr>();
+      if (!adjustments.declareAllBuiltins && overloadsBuiltin(*function))
+        adjustments.declareAllBuiltins = true;
+    }
+    return true;
+  }
+
+private:
+  /// Such an overload hides all those that Clang would have declared on demand.
+  bool overloadsBuiltin(const clang::FunctionDecl &function) {
+    if (!function.hasAttr<clang::OverloadableAttr>()) return false;
+    clang::LookupResult found(clang.getSema(), function.getDeclName(), function.getLocation(),
+                              clang::Sema::LookupOrdinaryName);
+    found.suppressDiagnostics();
+    return clang.getSema().LookupBuiltin(found) && !found.empty();
+  }
+
+  clang::CompilerInstance &clang;
+  Adjustments &adjustments;
+};
+
+class LogPrinter : public clang::TextDiagnosticPrinter {
+public:
+  using TextDiagnosticPrinter::TextDiagnosticPrinter;
+
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                        const clang::Diagnostic &diagnostic) override {
+    if (diagnostic.getID() == clang::diag::err_return_value_with_address_space)
+      qualifiedFunctions.push_back(diagnostic.getLocation());
+    TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
+  }
+
+  /// The names of functions whose return type has an address space.
+  std::vector<clang::SourceLocation> qualifiedFunctions;
+};
+
+struct ClockWatcher : clang::PPCallbacks {
+  explicit ClockWatcher(bool &usesClock) : usesClock(usesClock) {}
+
+  void MacroExpands(const clang::Token &name, const clang::MacroDefinition &, clang::SourceRange,
+                    const clang::MacroArgs *) override {
+    usesClock |= llvm::is_contained({"__DATE__", "__TIME__", "__TIMESTAMP__"},
+                                    name.getIdentifierInfo()->getName());
+  }
+
+  bool &usesClock;
+};
+
+/// Clang's own action would also link in its whole back end.
+class ModuleAction : public clang::ASTFrontendAction {
+public:
+  ModuleAction(llvm::LLVMContext &context, Adjustments &adjustments)
+      : context(context), adjustments(adjustments) {}
+
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &clang,
+                                                        llvm::StringRef) override {
+    std::unique_ptr<clang::CodeGenerator> owned = CreateLLVMCodeGen(clang, "program", context);
+    generator = owned.get();
+    std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    consumers.push_back(std::make_unique<DeclarationFilter>(clang, adjustments));
+    consumers.push_back(std::move(owned));
+    return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
+  }
+
+  std::unique_ptr<llvm::Module> takeModule() {
+    if (!generator->GetModule()) return nullptr;
+    for (llvm::Function &function : *generator->GetModule())
+      noteLocation(function);
+    return generator->ReleaseModule();
+  }
+
+private:
+  void noteLocation(llvm::Function &function) {
+    const clang::Decl *declaration = generator->GetDeclForMangledName(function.getName());
+    if (!declaration || declaration->isImplicit()) return;
+    const std::string place =
+        describeLocation(declaration->getLocation(), getCompilerInstance().getSourceManager());
+    function.setMetadata(kLocationMetadata,
+                         llvm::MDNode::get(context, llvm::MDString::get(context, place)));
+  }
+
+  llvm::LLVMContext &context;
+  Adjustments &adjustments;
+  clang::CodeGenerator *generator = nullptr;
+};
+
+std::shared_ptr<clang::CompilerInvocation> makeInvocation(llvm::ArrayRef<std::string> arguments) {
+  std::string log;
+  llvm::raw_string_ostream stream(log);
+  clang::DiagnosticOptions style;
+  clang::TextDiagnosticPrinter printer(stream, style);
+  clang::DiagnosticsEngine diagnostics(clang::DiagnosticIDs::create(), style, &printer, false);
+  auto invocation = std::make_shared<clang::CompilerInvocation>();
+  const auto words = llvm::to_vector(llvm::map_range(arguments, std::mem_fn(&std::string::c_str)));
+  if (!clang::CompilerInvocation::CreateFromArgs(*invocation, words, diagnostics))
+    throw BuildError(BuildStatus::InvalidOptions, log);
+  // Otherwise `#pragma clang __debug crash` would do what it says.
+  invocation->getPreprocessorOpts().DisablePragmaDebugCrash = true;
+  return invocation;
+}
+
+/// One run of Clang. Gives no module if the source has errors.
+CompiledSource runClang(const llvm::MemoryBuffer &source, const CompileOptions &options,
+                        std::span<const EmbeddedHeader> headers, llvm::LLVMContext &context,
+                        Adjustments &adjustments) {
+  CompiledSource result;
+  llvm::raw_string_ostream log(result.log);
+  clang::CompilerInstance clang(
+      makeInvocation(clangArguments(options, adjustments.declareAllBuiltins)));
+  LogPrinter printer(log, clang.getDiagnosticOpts());
+  clang.setVirtualFileSystem(makeIncludeFiles(headers, result.observations));
+  clang.createDiagnostics(&printer, false);
+
+  ModuleAction action(context, adjustments);
+  const clang::FrontendInputFile input(source.getMemBufferRef(), clang::Language::OpenCL);
+  if (!clang.createTarget() || !action.BeginSourceFile(clang, input)) return result;
+  const TokenWatcher watcher(clang.getPreprocessor(), adjustments.ignoredAddressSpaces);
+  clang.getPreprocessor().addPPCallbacks(std::make_unique<ClockWatcher>(result.usesClock));
+  llvm::consumeError(action.Execute());
+  if (!clang.getDiagnostics().hasErrorOccurred()) result.module = action.takeModule();
+  for (clang::SourceLocation function : printer.qualifiedFunctions)
+    if (const auto qualifier = watcher.addressSpaceBefore(function))
+      adjustments.ignoredAddressSpaces.insert(*qualifier);
+  action.EndSourceFile();
+  return result;
+}
+
+/// Makes the module independent of the compiler that made it and of other translation units.
+void makePortable(llvm::Module &module) {
+  // C99 lets an inline function lack an external definition only if every call is inlined.
+  // Kernels are inlined whole, so the body at hand serves.
+  for (llvm::Function &function : module)
+    if (function.hasAvailableExternallyLinkage())
+      function.setLinkage(llvm::GlobalValue::InternalLinkage);
+  for (llvm::NamedMDNode &metadata : llvm::make_early_inc_range(module.named_metadata()))
+    metadata.eraseFromParent();
+}
+
+} // namespace
+
+CompiledSource compileSource(std::string_view source, const CompileOptions &options,
+                             std::span<const EmbeddedHeader> headers, llvm::LLVMContext &context) {
+  const auto buffer = llvm::MemoryBuffer::getMemBufferCopy(source, "<source>");
+  for (Adjustments adjustments;;) {
+    const Adjustments used = adjustments;
+    CompiledSource result = runClang(*buffer, options, headers, context, adjustments);
+    if (adjustments != used) continue;
+    if (!result.module) throw BuildError(BuildStatus::Failure, result.log);
+    makePortable(*result.module);
+    return result;
+  }
+}
+
+} // namespace trefoil::compiler

@@ -1,0 +1,25 @@
+// OpenCL C to an unoptimised spir64 module, by Clang, in memory.
+#pragma once
+
+#include "compiler/frontend/build_options.h"
+#include "compiler/frontend/include_files.h"
+
+#include <llvm/IR/Module.h>
+
+namespace trefoil::compiler {
+
+/// Metadata on a program's functions: "file:line:column", for errors that are found later.
+inline constexpr const char *kLocationMetadata = "trefoil.location";
+
+struct CompiledSource {
+  std::unique_ptr<llvm::Module> module;
+  std::string log;
+  DiskObservations observations;
+  bool usesClock = false; ///< Through __DATE__, __TIME__ or __TIMESTAMP__.
+};
+
+/// Must run on the compiler thread. Throws BuildError.
+CompiledSource compileSource(std::string_view source, const CompileOptions &options,
+                             std::span<const EmbeddedHeader> headers, llvm::LLVMContext &context);
+
+} // namespace trefoil::compiler

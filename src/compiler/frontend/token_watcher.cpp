@@ -1,0 +1,84 @@
+#include "compiler/frontend/token_watcher.h"
+
+#include "compiler/frontend/source_limits.h"
+
+#include <clang/Lex/Preprocessor.h>
+
+namespace trefoil::compiler {
+
+namespace tok = clang::tok;
+
+std::string describeLocation(clang::SourceLocation location, const clang::SourceManager &sources) {
+  return sources.getExpansionLoc(location).printToString(sources);
+}
+
+TokenWatcher::TokenWatcher(clang::Preprocessor &preprocessor,
+                           std::set<unsigned> ignoredAddressSpaces)
+    : preprocessor(preprocessor), stackTop(static_cast<const char *>(__builtin_frame_address(0))),
+      ignoredAddressSpaces(std::move(ignoredAddressSpaces)) {
+  preprocessor.setPreprocessToken(true);
+  // The token is the parser's own, and not constant.
+  preprocessor.setTokenWatcher(
+      [this](const clang::Token &token) { watch(const_cast<clang::Token &>(token)); });
+}
+
+std::optional<unsigned> TokenWatcher::addressSpaceBefore(clang::SourceLocation functionName) const {
+  const auto found = qualifiedNames.find(functionName);
+  return found == qualifiedNames.end() ? std::nullopt : std::optional(found->second);
+}
+
+void TokenWatcher::watch(clang::Token &token) {
+  // Every recursion of the parser and the preprocessor takes a token at each level.
+  const std::size_t stackBytes = stackTop - static_cast<const char *>(__builtin_frame_address(0));
+  if (stackBytes > kMaxParserStackBytes) refuse(token, "the source is nested too deeply");
+  if (++allTokens > kMaxTokens)
+    refuse(token, "the source expands to more than " + llvm::Twine(kMaxTokens) + " tokens");
+
+  const bool reachesParser = preprocessor.getTokenCount() != parsedTokens;
+  if (!reachesParser) return;
+  parsedTokens = preprocessor.getTokenCount();
+  measureStatement(token);
+  followAddressSpaces(token);
+  previous = token.getKind();
+}
+
+/// A chain such as a+b+c+... is parsed by a loop, but gives a tree that is walked by recursion.
+/// The elements of an initialiser list form no such chain, so tables may be of any length.
+void TokenWatcher::measureStatement(const clang::Token &token) {
+  if (token.is(tok::semi)) {
+    statementTokens = 0;
+    initializers.clear();
+  } else if (token.is(tok::l_brace) && (previous == tok::equal || !initializers.empty())) {
+    initializers.push_back(statementTokens);
+  } else if (token.isOneOf(tok::comma, tok::r_brace) && !initializers.empty()) {
+    statementTokens = initializers.back();
+    if (token.is(tok::r_brace)) initializers.pop_back();
+  } else if (++statementTokens > kMaxStatementTokens) {
+    refuse(token, "the statement has more than " + llvm::Twine(kMaxStatementTokens) + " tokens");
+  }
+}
+
+void TokenWatcher::followAddressSpaces(clang::Token &token) {
+  if (token.isOneOf(tok::kw___global, tok::kw___local, tok::kw___constant, tok::kw___private)) {
+    qualifiesNextName = true;
+    if (!ignoredAddressSpaces.contains(++addressSpaces)) return;
+    token.setKind(tok::kw_const); // Which means nothing on a return type.
+    clang::DiagnosticsEngine &diagnostics = preprocessor.getDiagnostics();
+    if (diagnostics.getIgnoreAllWarnings()) return;
+    const auto level = diagnostics.getWarningsAsErrors() ? clang::DiagnosticsEngine::Error
+                                                         : clang::DiagnosticsEngine::Warning;
+    diagnostics.Report(token.getLocation(),
+                       diagnostics.getCustomDiagID(level, "a return type has no address space"));
+  } else if (token.isOneOf(tok::star, tok::semi, tok::equal, tok::comma, tok::l_brace)) {
+    qualifiesNextName = false;
+  } else if (qualifiesNextName && token.is(tok::identifier)) {
+    qualifiedNames[token.getLocation()] = addressSpaces;
+  }
+}
+
+void TokenWatcher::refuse(const clang::Token &token, const llvm::Twine &cause) const {
+  llvm::report_fatal_error(describeLocation(token.getLocation(), preprocessor.getSourceManager()) +
+                           ": " + cause);
+}
+
+} // namespace trefoil::compiler
