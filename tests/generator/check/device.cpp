@@ -1,0 +1,129 @@
+#include "device.h"
+
+#include "oracle/arithmetic.h"
+#include "support/cl_test.h"
+#include "tree/print.h"
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <span>
+#include <system_error>
+
+namespace trefoil::generator {
+namespace {
+
+using test::check;
+using test::ClTest;
+
+/// Bytes that touch an inaccessible page at one end, with a known pattern at the other.
+class FencedBytes {
+public:
+  FencedBytes(std::size_t size, bool atPageEnd) {
+    std::size_t page = getpagesize(), usable = (size + page - 1) / page * page;
+    void *start = mmap(nullptr, usable + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED) throw std::system_error(errno, std::generic_category(), "mmap");
+    mapping_ = {static_cast<std::uint8_t *>(start), usable + 2 * page};
+    std::span inside = mapping_.subspan(page, usable);
+    if (mprotect(inside.data(), usable, PROT_READ | PROT_WRITE) != 0)
+      throw std::system_error(errno, std::generic_category(), "mprotect");
+    bytes_ = atPageEnd ? inside.last(size) : inside.first(size);
+    slack_ = atPageEnd ? inside.first(usable - size) : inside.last(usable - size);
+    std::ranges::fill(slack_, kPattern);
+  }
+  FencedBytes(const FencedBytes &) = delete;
+  ~FencedBytes() { munmap(mapping_.data(), mapping_.size()); }
+
+  std::span<std::uint8_t> bytes() const { return bytes_; }
+  bool isSlackIntact() const {
+    return std::ranges::all_of(slack_, [](std::uint8_t byte) { return byte == kPattern; });
+  }
+
+private:
+  static constexpr std::uint8_t kPattern = 0xa5;
+  std::span<std::uint8_t> mapping_, bytes_, slack_;
+};
+
+struct DeviceBuffer {
+  DeviceBuffer(const BufferImage &image, bool atPageEnd) : host(image.before.size(), atPageEnd) {
+    std::ranges::copy(image.before, host.bytes().begin());
+    memory = test::create<test::Memory>(clCreateBuffer, ClTest::context(), CL_MEM_USE_HOST_PTR,
+                                        host.bytes().size(), host.bytes().data());
+  }
+
+  FencedBytes host;
+  test::Memory memory;
+};
+
+/// Empty if the buffer holds what the oracle expects.
+std::string difference(const DeviceBuffer &buffer, const BufferImage &image, std::size_t element) {
+  std::vector<std::uint8_t> actual(image.after.size());
+  check(clEnqueueReadBuffer(ClTest::queue(), buffer.memory, CL_TRUE, 0, actual.size(),
+                            actual.data(), 0, nullptr, nullptr));
+  std::vector<std::size_t> wrong;
+  for (std::size_t i = 0; i < actual.size(); ++i)
+    if (image.isDefined[i] && actual[i] != image.after[i] &&
+        (wrong.empty() || wrong.back() != i / element))
+      wrong.push_back(i / element);
+  if (wrong.empty()) return buffer.host.isSlackIntact() ? "" : " was written out of bounds";
+  auto hex = [&](const std::vector<std::uint8_t> &bytes) {
+    auto end = std::make_reverse_iterator(bytes.begin() + wrong[0] * element);
+    return fmt::format("0x{:02x}", fmt::join(end - element, end, ""));
+  };
+  std::size_t count = wrong.size();
+  wrong.resize(std::min<std::size_t>(count, 16));
+  return fmt::format("[{}] is {}, should be {} (was {}); {} of {} elements differ: {}", wrong[0],
+                     hex(actual), hex(image.after), hex(image.before), count,
+                     actual.size() / element, fmt::join(wrong, " "));
+}
+
+std::string launchOnce(cl_kernel kernel, const Program &program, const Launch &launch,
+                       const Expectation &expectation) {
+  std::map<int, DeviceBuffer> buffers;
+  for (const auto &[id, image] : expectation)
+    buffers.try_emplace(id, image, /*atPageEnd=*/id % 4 != 0);
+  for (cl_uint index = 0; int id : program.kernel().parameters) {
+    const Variable &parameter = program.variables[id];
+    std::size_t size = program.sizeOf(parameter.type);
+    if (parameter.space == Space::Global) {
+      ClTest::setArgument(kernel, index, buffers.at(launch.bufferOf(id)).memory);
+    } else if (parameter.space == Space::Local) {
+      ClTest::setArgument(kernel, index, test::Local{size * parameter.count});
+    } else {
+      std::array<std::uint8_t, sizeof(Lane)> bytes{};
+      encode(parameter.type, {launch.scalars.at(id)}, bytes.data());
+      check(clSetKernelArg(kernel, index, size, bytes.data()));
+    }
+    ++index;
+  }
+  check(clEnqueueNDRangeKernel(
+      ClTest::queue(), kernel, launch.dimensions, launch.offset.data(), launch.global.data(),
+      launch.driverPicksLocal ? nullptr : launch.local.data(), 0, nullptr, nullptr));
+  check(clFinish(ClTest::queue()));
+  for (const auto &[id, image] : expectation) {
+    const Variable &parameter = program.variables[id];
+    std::string found = difference(buffers.at(id), image, program.sizeOf(parameter.type));
+    if (!found.empty()) return parameter.name + found;
+  }
+  return "";
+}
+
+} // namespace
+
+Verdict runOnDevice(const Sample &sample) try {
+  const Program &program = sample.program;
+  test::Kernel kernel = ClTest::build(printSource(program), "-w");
+  for (std::size_t i = 0; i < program.launches.size(); ++i)
+    for (int repeat = 0; repeat < program.launches[i].repeats; ++repeat) {
+      std::string found = launchOnce(kernel, program, program.launches[i], sample.expectations[i]);
+      if (!found.empty())
+        return {Verdict::Differs, fmt::format("launch {}, run {}: {}", i, repeat, found)};
+    }
+  return {};
+} catch (const std::exception &error) {
+  return {Verdict::Error, error.what()};
+}
+
+} // namespace trefoil::generator

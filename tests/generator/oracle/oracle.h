@@ -1,0 +1,34 @@
+// Interprets a generated program, one work-item after another. It shares no code with the driver.
+//
+// It also refuses any program whose result the specification leaves open: races, barriers that
+// part of a group misses, reads of unset memory, overflow, and so on. The generator and the
+// shrinker rely on that, rather than on being right by construction.
+#pragma once
+
+#include "tree/program.h"
+
+#include <stdexcept>
+
+namespace trefoil::generator {
+
+struct InvalidProgram : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+inline void require(bool condition, const char *fault) {
+  if (!condition) throw InvalidProgram(fault);
+}
+
+/// A buffer before and after a launch. It ends where the launch's last access ends.
+struct BufferImage {
+  std::vector<std::uint8_t> before, after;
+  std::vector<std::uint8_t> isDefined; ///< Zero for padding that the launch may have changed.
+};
+
+/// By the number of the parameter that owns the buffer.
+using Expectation = std::map<int, BufferImage>;
+
+/// One expectation for each launch. Throws InvalidProgram.
+std::vector<Expectation> interpret(const Program &program);
+
+} // namespace trefoil::generator
