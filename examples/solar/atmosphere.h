@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+namespace solar {
+
+// Layers count from the top. Middle clouds start near 400 hPa, and low ones near 700 hPa.
+// The kernels get these names as -D options.
+inline constexpr int LAYERS = 72, LEVELS = LAYERS + 1;
+inline constexpr int FIRST_MIDDLE_LAYER = 46, FIRST_LOW_LAYER = 56;
+
+/// One row for each layer or level, with the column as the fastest index.
+struct Field {
+  Field(int rows, int columns) : columns(columns), values(size_t(rows) * columns) {}
+
+  float &operator()(int row, int column) { return values[size_t(row) * columns + column]; }
+  float operator()(int row, int column) const { return values[size_t(row) * columns + column]; }
+
+  int columns;
+  std::vector<float> values;
+};
+
+/// The scheme's input.
+struct Atmosphere {
+  /// Generates sunlit columns from the tropics to the poles.
+  Atmosphere(int columns, int seed);
+
+  int columns;
+  Field pressure{LEVELS, columns};    ///< hPa.
+  Field temperature{LAYERS, columns}; ///< K.
+  Field humidity{LAYERS, columns};    ///< kg/kg.
+  Field ozone{LAYERS, columns};       ///< kg/kg.
+  Field cloudFraction{LAYERS, columns};
+  Field cloudDepth{LAYERS, columns}; ///< Optical depth within the cloud.
+  Field aerosol{LAYERS, columns};    ///< Optical depth at 550 nm. Never 0: every layer scatters.
+  Field albedo{1, columns};
+  Field cosZenith{1, columns};
+};
+
+/// The scheme's output for one kind of sky.
+struct Profile {
+  explicit Profile(int columns) : flux(LEVELS, columns), heating(LAYERS, columns) {}
+
+  Field flux;    ///< Net downward flux, as a share of the incoming flux.
+  Field heating; ///< K/day.
+};
+
+struct Radiation {
+  explicit Radiation(int columns) : allSky(columns), clearSky(columns) {}
+
+  Profile allSky, clearSky;
+};
+
+} // namespace solar
