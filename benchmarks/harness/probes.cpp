@@ -1,0 +1,133 @@
+#include "harness/probes.h"
+
+#include "common/kernel_files.h"
+#include "common/timing.h"
+#include "workloads/workload.h"
+
+#include <stdexcept>
+#include <sys/resource.h>
+
+extern const KernelFiles kBenchmarkKernels;
+
+namespace {
+
+double warmMedian(const std::function<void()> &work, double seconds) {
+  medianSeconds(work, 1, seconds / 3);
+  return medianSeconds(work, 3, seconds);
+}
+
+/// A kernel that counts its own launches, in each of a few work-items.
+class Counter {
+public:
+  explicit Counter(const ocl::Device &device = ocl::Device()) : device(device) {
+    cl_mem memory = counts.handle.get();
+    ocl::check(clSetKernelArg(kernel, 0, sizeof(cl_mem), &memory), "clSetKernelArg");
+  }
+
+  void launch() {
+    ocl::check(clEnqueueNDRangeKernel(device.queue.get(), kernel, 1, nullptr, &kItems, nullptr, 0,
+                                      nullptr, nullptr),
+               "clEnqueueNDRangeKernel");
+    ++launches;
+  }
+  void finish() const { device.finish(); }
+  void read() { device.read(counts, values, sizeof values); }
+  void check() const {
+    expect(kItems, [&](size_t i) { return values[i]; }, [&](size_t) { return launches; }, {});
+  }
+
+private:
+  static constexpr size_t kItems = 64;
+
+  ocl::Device device;
+  ocl::Program program{device, kBenchmarkKernels.at("increment.cl")};
+  cl_kernel kernel = program.kernel("increment");
+  ocl::Buffer<int> counts = device.upload(std::vector<int>(kItems));
+  int values[kItems] = {};
+  int launches = 0;
+};
+
+Figures probeStart() {
+  Counter counter;
+  counter.launch();
+  counter.read();
+  counter.check();
+  const double done = now();
+  rusage usage = {};
+  getrusage(RUSAGE_SELF, &usage);
+  return {{"done", done}, {"memory", usage.ru_maxrss * 1024.0}};
+}
+
+Figures probeLatencies(double seconds) {
+  constexpr int kBatch = 500;
+  Counter counter;
+  const auto each = [&](const auto &command) {
+    const auto batch = [&] {
+      for (int i = 0; i < kBatch; ++i)
+        command();
+      counter.finish();
+    };
+    return warmMedian(batch, seconds) / kBatch;
+  };
+
+  Figures figures;
+  figures["finish"] = each([&] {
+    counter.launch();
+    counter.finish();
+  });
+  figures["chain"] = each([&] { counter.launch(); });
+  figures["read"] = each([&] { counter.read(); });
+  counter.check();
+  return figures;
+}
+
+} // namespace
+
+Figures Probes::run(const std::string &name) {
+  if (name == "start") return probeStart();
+  if (name == "listing") return {{"listing", secondsFor(ocl::deviceNames)}};
+  if (name == "latencies") return probeLatencies(seconds / 3);
+  for (const Workload &workload : allWorkloads())
+    if (workload.name == name) return runWorkload(workload);
+  throw std::runtime_error("no workload is named '" + name + "'; see --list");
+}
+
+Figures Probes::runWorkload(const Workload &workload) {
+  if (!device) {
+    // What a driver does once for a process belongs to the start probe, not to the first workload.
+    Counter counter(device.emplace());
+    counter.launch();
+    counter.finish();
+  }
+  const double start = now();
+  Bench bench(*device, workload.source, workload.options);
+  const double buildSeconds = now() - start;
+
+  const Job job = workload.prepare(bench);
+  const auto iterate = [&] {
+    job.run();
+    device->finish();
+  };
+  const auto checkedIteration = [&] {
+    bench.spoilOutputs();
+    const double taken = secondsFor(iterate);
+    bench.fetchOutputs();
+    job.check();
+    return taken;
+  };
+
+  Figures figures = {{"first", buildSeconds + checkedIteration()}};
+  if (seconds > 0) {
+    figures["iteration"] = warmMedian(iterate, seconds);
+    checkedIteration(); // A driver may have switched to other code by now.
+  }
+
+  if (const Limits *avx2 = avx2Limits(); avx2 && limits && job.byHand) {
+    const auto byHand = [&] { job.byHand(*avx2); };
+    bench.spoilOutputs();
+    byHand();
+    job.check();
+    if (seconds > 0) figures["limit"] = warmMedian(byHand, seconds);
+  }
+  return figures;
+}

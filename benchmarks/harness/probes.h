@@ -1,0 +1,31 @@
+// The measurements that run in a child process, on the one driver that its loader finds.
+#pragma once
+
+#include "common/opencl.h"
+#include "harness/figures.h"
+
+#include <optional>
+
+struct Workload;
+
+class Probes {
+public:
+  /// `seconds` is spent on a workload's timed iterations; with 0, one is checked and no more run.
+  /// `limits` adds the hand-written versions.
+  Probes(double seconds, bool limits) : seconds(seconds), limits(limits) {}
+
+  /// The figures depend on `name`:
+  /// - a workload: "first", from source to the end of one iteration without preparing the data;
+  ///   "iteration", the median after a warm-up; "limit", the same for hand-written code
+  /// - start: "done", now() when a one-kernel program has its result; "memory", its peak
+  /// - listing: "listing", from the first OpenCL call to the names of all devices
+  /// - latencies: "finish", "chain" and "read", each the cost of one small command
+  Figures run(const std::string &name);
+
+private:
+  Figures runWorkload(const Workload &workload);
+
+  double seconds;
+  bool limits;
+  std::optional<ocl::Device> device; ///< Shared by all workloads.
+};
