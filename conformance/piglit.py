@@ -4,7 +4,6 @@ import ast
 import gzip
 import json
 import re
-from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -62,4 +61,4 @@ def find_suites(root: Path) -> list[Suite]:
         suite = next(name for name, prefix in SUITE_PREFIXES.items() if path.startswith(prefix))
         name = path.removeprefix(SUITE_PREFIXES[suite])
         cases[suite].append(Case(name, _command(root, test), matches(name, _QUICK[suite].split())))
-    return [Suite(name, root, partial(list, cases[name]), classify) for name in cases]
+    return [Suite(name, root, cases[name].copy, classify) for name in cases]

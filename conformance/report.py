@@ -31,8 +31,8 @@ def table(root: Path, source: str, options_by_suite: dict[str, str]) -> str:
         faults = results.known_faults(source, suite)
         counts = Counter(_column(outcome, name in faults) for name, outcome in outcomes.items())
         total += counts
-        cells = [counts[column] for column in _COLUMNS] if outcomes else [0, 0, 0, 0, "all"]
-        text += _row((title, *cells))
+        *ran, not_run = (counts[column] for column in _COLUMNS)
+        text += _row((title, *ran, not_run if outcomes else "all"))
     return text + _row(("**Total**", *(total[column] for column in _COLUMNS)))
 
 

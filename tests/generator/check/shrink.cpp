@@ -2,6 +2,7 @@
 
 #include "tree/print.h"
 
+#include <ranges>
 #include <set>
 
 namespace trefoil::generator {
@@ -32,9 +33,8 @@ public:
   }
 
   void statements(Program &program) {
-    for (auto function = program.functions.rbegin(); function != program.functions.rend();
-         ++function)
-      statements(function->body);
+    for (Function &function : std::views::reverse(program.functions))
+      statements(function.body);
   }
 
   void expressions(Program &program) {

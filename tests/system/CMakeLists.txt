@@ -1,0 +1,17 @@
+# The driver as a whole: installed, and under programs written elsewhere.
+set(python /usr/bin/python3 -B) # Debian's, which sees Debian's Python packages.
+set(vendors ${PROJECT_BINARY_DIR}/etc/OpenCL/vendors)
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+
+add_test(NAME install COMMAND ${here}/install_test.sh ${PROJECT_BINARY_DIR})
+add_test(NAME pyopencl COMMAND ${python} ${here}/pyopencl_test.py)
+add_test(NAME conformance_runner COMMAND ${python} ${here}/conformance_runner_test.py)
+add_test(NAME piglit_quick COMMAND ${python} -m conformance piglit --quick --icd ${vendors}
+                                   --logs ${CMAKE_CURRENT_BINARY_DIR}/logs)
+
+# ./run unpacks pyopencl into the build folder unless it is installed.
+set(modules ${PROJECT_SOURCE_DIR}:${PROJECT_BINARY_DIR}/pyopencl/usr/lib/python3/dist-packages)
+set(environment PYTHONPATH=${modules} OCL_ICD_VENDORS=${vendors} TREFOIL_CACHE=off
+                PYOPENCL_NO_CACHE=1 XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
+set_tests_properties(pyopencl conformance_runner piglit_quick PROPERTIES
+                     ENVIRONMENT "${environment}")

@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# install_test.sh BUILD: an installation serves clinfo and both examples, without the build folder.
+set -euo pipefail
+build=$1
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+fail() {
+  echo "$*" >&2
+  exit 1
+}
+
+prefix="$scratch/a prefix"
+cmake --install "$build" --prefix "$prefix"
+export OCL_ICD_VENDORS="$prefix/etc/OpenCL/vendors" XDG_CACHE_HOME="$scratch/cache"
+export LD_DEBUG=libs LD_DEBUG_OUTPUT="$scratch/libraries"
+
+clinfo >clinfo.txt
+grep -q 'Platform Name  *Trefoil' clinfo.txt || fail "clinfo does not list Trefoil"
+if grep 'error -[0-9]' clinfo.txt; then fail "clinfo met errors"; fi
+
+# Each compares its result with a serial reference, and fails if they differ.
+"$prefix/bin/trefoil-solar" --columns 64 --runs 1
+"$prefix/bin/trefoil-portfolio" --stocks 100 --runs 1
+
+unset LD_DEBUG
+grep -qF "$prefix" libraries.* || fail "no library came from the installation"
+if grep -F "$build" libraries.*; then fail "the installation looks into the build folder"; fi
