@@ -1,0 +1,119 @@
+#include "runtime/kernel_work.h"
+
+#include "runtime/machine.h"
+#include "runtime/spin_lock.h"
+#include "runtime/storage.h"
+
+#include <algorithm>
+#include <bit>
+#include <cfenv>
+#include <mutex>
+#include <utility>
+
+namespace trefoil::runtime {
+namespace {
+
+/// Private and local memory for every seat. Launches share it, as a seat runs one at a time.
+class Scratch {
+public:
+  Scratch(std::size_t bytesPerSeat, unsigned seats)
+      : bytesPerSeat_(bytesPerSeat), pages_(bytesPerSeat * seats) {}
+
+  /// Taken when the launch is enqueued, so that the caller learns of a lack of memory.
+  static std::shared_ptr<const Scratch> atLeast(std::size_t bytesPerSeat, unsigned seats) {
+    struct Latest {
+      std::weak_ptr<const Scratch> inUse;
+      std::shared_ptr<const Scratch> kept;
+    };
+    static Latest &latest = *new Latest;
+
+    std::unique_lock guard(forkSafeLock<Scratch>());
+    std::shared_ptr<const Scratch> scratch = latest.inUse.lock();
+    if (!scratch) scratch = latest.kept;
+    guard.unlock();
+    if (scratch && scratch->bytesPerSeat_ >= bytesPerSeat) return scratch;
+
+    const std::size_t rounded = bytesPerSeat <= kMostBytesKept
+                                    ? std::bit_ceil(std::max(bytesPerSeat, kFewestBytes))
+                                    : (bytesPerSeat / kFewestBytes + 1) * kFewestBytes;
+    scratch = std::make_shared<Scratch>(rounded, seats);
+    std::shared_ptr<const Scratch> replaced; // Unmapped after the lock is released.
+    guard.lock();
+    latest.inUse = scratch;
+    if (rounded <= kMostBytesKept) replaced = std::exchange(latest.kept, scratch);
+    guard.unlock();
+    return scratch;
+  }
+
+  std::byte *ofSeat(unsigned seat) const { return pages_.data() + seat * bytesPerSeat_; }
+
+private:
+  static constexpr std::size_t kFewestBytes = 512 << 10;
+  static constexpr std::size_t kMostBytesKept = 32 << 20;
+
+  std::size_t bytesPerSeat_;
+  Pages pages_;
+};
+
+/// Kernels round to nearest, keep subnormals and never trap, whatever the thread's owner has
+/// chosen. The owner gets its modes and its exception flags back.
+class DefaultFloatingPoint {
+public:
+  DefaultFloatingPoint() : raised_(std::fetestexcept(FE_ALL_EXCEPT)) {
+    // Modes and flags apart: saving the whole environment takes several times as long.
+    fegetmode(&modes_);
+    fesetmode(FE_DFL_MODE);
+  }
+  DefaultFloatingPoint(const DefaultFloatingPoint &) = delete;
+  ~DefaultFloatingPoint() {
+    if (const int added = std::fetestexcept(FE_ALL_EXCEPT) & ~raised_) std::feclearexcept(added);
+    fesetmode(&modes_);
+  }
+
+private:
+  int raised_;
+  femode_t modes_{};
+};
+
+class KernelWork final : public Work {
+public:
+  KernelWork(const Dispatch &dispatch, ArgumentBlock arguments, unsigned seats)
+      : entry_(dispatch.entry), geometry_(dispatch.geometry), arguments_(std::move(arguments)) {
+    const auto [x, y, z] = geometry_.groupCount;
+    units = x * y * z;
+    unitNanoseconds = dispatch.groupNanoseconds;
+    if (dispatch.scratchBytes == 0) return;
+    if (dispatch.scratchBytes > usableMemoryBytes() / std::clamp<std::uint64_t>(units, 1, seats))
+      throw std::bad_alloc();
+    scratch_ = Scratch::atLeast(dispatch.scratchBytes, seats);
+  }
+
+  void run(std::uint64_t first, std::uint64_t end, unsigned seat) noexcept override {
+    const DefaultFloatingPoint environment;
+    entry_(arguments_.bytes().data(), &geometry_, scratch_ ? scratch_->ofSeat(seat) : nullptr,
+           first, end);
+  }
+
+private:
+  KernelEntry entry_;
+  Geometry geometry_;
+  ArgumentBlock arguments_;
+  std::shared_ptr<const Scratch> scratch_;
+};
+
+} // namespace
+
+// Aligned by hand: the allocator's aligned path bypasses its per-thread cache.
+ArgumentBlock::ArgumentBlock(std::span<const std::byte> initial)
+    : allocation_(std::make_unique_for_overwrite<std::byte[]>(initial.size() + kMemoryAlignment)) {
+  const std::size_t lead = -reinterpret_cast<std::uintptr_t>(allocation_.get()) % kMemoryAlignment;
+  bytes_ = {allocation_.get() + lead, initial.size()};
+  std::ranges::copy(initial, bytes_.begin());
+}
+
+std::unique_ptr<Work> makeKernelWork(const Dispatch &dispatch, ArgumentBlock arguments,
+                                     unsigned seats) {
+  return std::make_unique<KernelWork>(dispatch, std::move(arguments), seats);
+}
+
+} // namespace trefoil::runtime

@@ -1,0 +1,151 @@
+#include "runtime/storage.h"
+
+#include "contract/kernel_abi.h"
+#include "runtime/machine.h"
+#include "runtime/spin_lock.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <mutex>
+#include <utility>
+
+namespace trefoil::runtime {
+namespace {
+
+constexpr std::size_t kHugePageBytes = 2 << 20;
+constexpr std::size_t kSmallestStaggered = 16 << 10;
+constexpr std::size_t kSmallestMapped = 1 << 20;
+
+// Arrays that a kernel walks side by side evict each other, and their loads wait for unrelated
+// stores, if they start at the same offset in a page. So each starts at the next of 32 offsets.
+constexpr std::size_t kAliasingPeriod = 4096;
+constexpr std::size_t kStaggerStep = kAliasingPeriod + 9 * kMemoryAlignment;
+constexpr std::size_t kStaggerPositions = 32;
+
+std::size_t roundUp(std::size_t value, std::size_t multiple) {
+  return (value + multiple - 1) / multiple * multiple;
+}
+
+std::size_t nextStagger() {
+  static std::atomic<std::size_t> count = 0;
+  return count.fetch_add(1, std::memory_order_relaxed) % kStaggerPositions * kStaggerStep;
+}
+
+/// The pages of buffers that were released a moment ago. Array libraries create and release a
+/// temporary for every operation, and faulting fresh pages in costs more than the operation does.
+class SparePages {
+public:
+  using Spares = std::array<Pages, 8>; ///< Newest first.
+
+  static SparePages &instance() {
+    static SparePages &spares = *new SparePages;
+    return spares;
+  }
+
+  Pages take(std::size_t bytes) {
+    const std::lock_guard guard(forkSafeLock<SparePages>());
+    auto *found = std::ranges::find(spares_, bytes, &Pages::size);
+    if (found == spares_.end()) return {};
+    std::rotate(found, found + 1, spares_.end());
+    return std::move(spares_.back());
+  }
+
+  void give(Pages pages) {
+    const std::size_t limit = std::min<std::size_t>(kMostBytes, usableMemoryBytes() / 32);
+    if (pages.size() > limit) return;
+    Spares evicted; // Unmapped after the lock is released.
+    const std::lock_guard guard(forkSafeLock<SparePages>());
+    std::swap(pages, spares_.back());
+    std::rotate(spares_.begin(), spares_.end() - 1, spares_.end());
+    std::size_t total = 0;
+    for (std::size_t index = 0; index < spares_.size(); ++index)
+      if ((total += spares_[index].size()) > limit) evicted[index] = std::move(spares_[index]);
+  }
+
+  Spares takeAll() {
+    const std::lock_guard guard(forkSafeLock<SparePages>());
+    return std::move(spares_);
+  }
+
+private:
+  static constexpr std::size_t kMostBytes = 160 << 20;
+  Spares spares_;
+};
+
+Pages pagesForBuffer(std::size_t bytes) {
+  if (Pages spare = SparePages::instance().take(bytes); spare.data()) return spare;
+  Pages pages(bytes);
+  madvise(pages.data(), pages.size(), MADV_HUGEPAGE);
+  return pages;
+}
+
+/// Maps `bytes`, or returns null.
+std::byte *map(std::size_t bytes) {
+  void *address = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return address == MAP_FAILED ? nullptr : static_cast<std::byte *>(address);
+}
+
+// The kernel would grant more, and then kill the process when the pages are touched.
+std::atomic<std::size_t> bytesInUse = 0;
+
+} // namespace
+
+Pages::Pages(std::size_t bytes) : size_(roundUp(bytes, getpagesize())) {
+  const std::size_t padded = size_ + kHugePageBytes;
+  std::byte *mapped = map(padded);
+  if (!mapped) {
+    SparePages::instance().takeAll();
+    mapped = map(padded);
+  }
+  if (!mapped) throw std::bad_alloc();
+  const std::size_t lead = -reinterpret_cast<std::uintptr_t>(mapped) % kHugePageBytes;
+  data_ = mapped + lead;
+  if (lead > 0) munmap(mapped, lead);
+  munmap(data_ + size_, kHugePageBytes - lead);
+}
+
+Pages::Pages(Pages &&other) noexcept
+    : data_(std::exchange(other.data_, nullptr)), size_(std::exchange(other.size_, 0)) {}
+
+Pages &Pages::operator=(Pages &&other) noexcept {
+  std::swap(data_, other.data_);
+  std::swap(size_, other.size_);
+  return *this;
+}
+
+Pages::~Pages() {
+  if (data_) munmap(data_, size_);
+}
+
+Storage::Storage(std::size_t bytes) : bytes_(bytes) {
+  try {
+    if ((bytesInUse += bytes) > usableMemoryBytes()) throw std::bad_alloc();
+    if (bytes >= kSmallestMapped) {
+      pages_ = pagesForBuffer(roundUp(bytes + kStaggerPositions * kStaggerStep, 64 << 10));
+      data_ = pages_.data() + nextStagger();
+      return;
+    }
+    const bool staggered = bytes >= kSmallestStaggered;
+    const std::size_t period = staggered ? kAliasingPeriod : kMemoryAlignment;
+    heapBlock_ = std::malloc(roundUp(bytes, kMemoryAlignment) + period);
+    if (!heapBlock_) throw std::bad_alloc();
+    const std::size_t offset = staggered ? nextStagger() : 0;
+    data_ = static_cast<std::byte *>(heapBlock_) +
+            (offset - reinterpret_cast<std::uintptr_t>(heapBlock_)) % period;
+  } catch (...) {
+    bytesInUse -= bytes;
+    throw;
+  }
+}
+
+Storage::~Storage() {
+  bytesInUse -= bytes_;
+  std::free(heapBlock_);
+  if (pages_.data()) SparePages::instance().give(std::move(pages_));
+}
+
+} // namespace trefoil::runtime

@@ -1,0 +1,63 @@
+#include "runtime/task_graph.h"
+
+namespace trefoil::runtime {
+
+void TaskGraph::reserve(Task &task, Dependencies dependencies) {
+  task.dependencies_.resize(dependencies.size(), {.passesFailure = true});
+}
+
+void TaskGraph::add(const std::shared_ptr<Task> &added, Dependencies dependencies) noexcept {
+  Task &task = *added;
+  task.self_ = added;
+  for (std::size_t index = 0; index < dependencies.size(); ++index) {
+    Task &dependency = *dependencies[index];
+    if (dependency.isFinished())
+      task.failed_ |= dependency.failed_;
+    else
+      link(dependency, task, task.dependencies_[index]);
+  }
+
+  // Following the stream takes no edges: it is met when the task becomes the stream's oldest.
+  Stream &stream = *task.stream;
+  if (task.followsStream && stream.unfinished_.front())
+    ++task.unmet_;
+  else if (stream.barrier_)
+    link(*stream.barrier_, task, task.barrierDependency_);
+  if (task.blocksStream) stream.barrier_ = &task;
+  task.position_ = stream.submitted_++;
+  stream.unfinished_.pushBack(task);
+
+  if (task.unmet_ == 0) ready.pushBack(task);
+}
+
+void TaskGraph::remove(Task &task) noexcept {
+  if (Stream *stream = task.stream.get()) {
+    const bool wasOldest = stream->unfinished_.front() == &task;
+    stream->unfinished_.remove(task);
+    if (stream->barrier_ == &task) stream->barrier_ = nullptr;
+    Task *oldest = stream->unfinished_.front();
+    if (wasOldest && oldest && oldest->followsStream) meetDependency(*oldest);
+  }
+  while (Task::Edge *edge = task.successors_.front()) {
+    task.successors_.remove(*edge);
+    if (edge->passesFailure && task.failed_) edge->successor->failed_ = true;
+    meetDependency(*edge->successor);
+  }
+}
+
+bool TaskGraph::leadsTo(const Task &task, const Task &awaited) {
+  return &task == &awaited || (awaited.followsStream && task.stream == awaited.stream &&
+                               task.position_ < awaited.position_);
+}
+
+void TaskGraph::link(Task &predecessor, Task &successor, Task::Edge &edge) {
+  edge.successor = &successor;
+  predecessor.successors_.pushBack(edge);
+  ++successor.unmet_;
+}
+
+void TaskGraph::meetDependency(Task &task) {
+  if (--task.unmet_ == 0) ready.pushBack(task);
+}
+
+} // namespace trefoil::runtime

@@ -1,0 +1,96 @@
+// Which tasks may run. The scheduler decides who runs them, and its lock guards all of this.
+#pragma once
+
+#include "runtime/intrusive_list.h"
+#include "runtime/latch.h"
+#include "runtime/partition.h"
+
+#include <span>
+
+namespace trefoil::runtime {
+
+/// Is told of a task's progress by the threads that run it, with no lock held.
+class TaskObserver {
+public:
+  virtual ~TaskObserver() = default;
+  /// Called by each thread that takes part, before its first unit.
+  virtual void started() noexcept = 0;
+  /// Called after the work has been destroyed, and before any successor or waiter goes on.
+  virtual void finished(bool failed) noexcept = 0;
+};
+
+class Stream;
+
+/// A node of the graph. Its creator sets the public members, and leaves them alone once submitted.
+class Task {
+public:
+  std::unique_ptr<Work> work; ///< Null for a task that only orders others.
+  std::shared_ptr<TaskObserver> observer;
+  std::shared_ptr<Stream> stream;
+  bool followsStream = false; ///< Starts after every earlier task of the stream has finished.
+  bool blocksStream = false;  ///< No later task of the stream starts before it has finished.
+
+  bool isFinished() const { return finished_.isSet(); }
+
+private:
+  friend class Scheduler;
+  friend class Stream;
+  friend class TaskGraph;
+
+  /// Stored in the task that waits, and linked into a list of the task that it waits for.
+  struct Edge {
+    Task *successor = nullptr;
+    bool passesFailure = false;
+    ListLinks<Edge> links;
+  };
+
+  std::shared_ptr<Task> self_; ///< From submission until it has finished.
+  std::vector<Edge> dependencies_;
+  Edge barrierDependency_;
+  IntrusiveList<Edge, &Edge::links> successors_;
+  std::size_t unmet_ = 0;
+  std::uint64_t position_ = 0; ///< In the stream.
+  ListLinks<Task> streamLinks_, readyLinks_;
+  bool failed_ = false;
+  Latch finished_;
+
+  Partition partition_;
+  unsigned runners_ = 0;
+  bool fullyClaimed_ = false;
+};
+
+/// The tasks of one command queue, in the order of their submission.
+class Stream {
+  friend class Scheduler;
+  friend class TaskGraph;
+
+  IntrusiveList<Task, &Task::streamLinks_> unfinished_;
+  Task *barrier_ = nullptr; ///< The latest unfinished task that blocks the stream.
+  std::uint64_t submitted_ = 0;
+  unsigned forkDepth_ = 0; ///< Of the process in which the unfinished tasks run.
+};
+
+class TaskGraph {
+public:
+  using Dependencies = std::span<const std::shared_ptr<Task>>;
+
+  /// Makes the allocations that `add` needs. It needs no lock.
+  static void reserve(Task &task, Dependencies dependencies);
+  /// The failure of a dependency makes the task fail without running. The order of a stream passes
+  /// no failure on: whether it did would depend on timing.
+  void add(const std::shared_ptr<Task> &task, Dependencies dependencies) noexcept;
+  /// Lets the successors of a task go on.
+  void remove(Task &task) noexcept;
+
+  /// Whether `awaited` is known not to finish before `task` has. It looks only within the stream.
+  static bool leadsTo(const Task &task, const Task &awaited);
+
+  /// Tasks whose dependencies are met and that can use one more thread, oldest first.
+  IntrusiveList<Task, &Task::readyLinks_> ready;
+
+private:
+  static void link(Task &predecessor, Task &successor, Task::Edge &edge);
+  void meetDependency(Task &task);
+};
+
+} // namespace trefoil::runtime
