@@ -1,0 +1,28 @@
+add_library(trefoil SHARED
+  buffer.cpp context.cpp device.cpp device_info.cpp dispatch.cpp enqueue_buffer.cpp
+  enqueue_image.cpp enqueue_kernel.cpp entry.cpp event.cpp image.cpp kernel.cpp memory.cpp
+  platform.cpp program.cpp queue.cpp sampler.cpp submission.cpp unsupported.cpp)
+target_link_libraries(trefoil PRIVATE trefoil_core)
+target_precompile_headers(trefoil PRIVATE <CL/cl_icd.h> <algorithm> <atomic> <fmt/core.h>
+  <functional> <memory> <mutex> <optional> <span> <string> <unordered_set> <vector>)
+target_compile_definitions(trefoil PRIVATE TREFOIL_VERSION="${PROJECT_VERSION}")
+# nodelete: workers and exit handlers may run our code after the loader has closed the library.
+target_link_options(trefoil PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-Bsymbolic
+  LINKER:-z,nodelete)
+set_target_properties(trefoil PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/etc/OpenCL/vendors/trefoil.icd
+     CONTENT "$<TARGET_FILE:trefoil>\n")
+
+install(TARGETS trefoil LIBRARY)
+# Written while installing, because `cmake --install --prefix` can still change the path.
+install(CODE "set(library \"${CMAKE_INSTALL_LIBDIR}/$<TARGET_FILE_NAME:trefoil>\")")
+install(CODE [[
+  cmake_path(ABSOLUTE_PATH CMAKE_INSTALL_PREFIX NORMALIZE OUTPUT_VARIABLE prefix)
+  cmake_path(ABSOLUTE_PATH library BASE_DIRECTORY "${prefix}")
+  cmake_path(APPEND prefix etc/OpenCL/vendors/trefoil.icd OUTPUT_VARIABLE icd)
+  message(STATUS "Installing: $ENV{DESTDIR}${icd}")
+  file(WRITE "$ENV{DESTDIR}${icd}" "${library}\n")
+  list(APPEND CMAKE_INSTALL_MANIFEST_FILES "${icd}")
+]])

@@ -1,0 +1,15 @@
+set(TREFOIL_COMPILER_LIBRARY libtrefoil-compiler.so CACHE STRING
+    "The compiler library that the driver loads, relative to the driver's own folder")
+
+add_library(trefoil_core STATIC
+  commands.cpp compiler_library.cpp context.cpp device.cpp error.cpp event.cpp image.cpp
+  image_format.cpp kernel.cpp layout.cpp memory.cpp object.cpp program.cpp queue.cpp settings.cpp)
+target_include_directories(trefoil_core PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(trefoil_core PUBLIC
+  trefoil_runtime trefoil_opencl_headers fmt::fmt ${CMAKE_DL_LIBS})
+set_source_files_properties(compiler_library.cpp PROPERTIES
+  COMPILE_DEFINITIONS TREFOIL_COMPILER_LIBRARY="${TREFOIL_COMPILER_LIBRARY}")
+set_source_files_properties(compiler_library.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+target_precompile_headers(trefoil_core PRIVATE
+  <CL/cl.h> <algorithm> <atomic> <fmt/core.h> <functional> <memory> <mutex> <optional> <span>
+  <string> <vector>)

@@ -1,0 +1,142 @@
+#include "api/places.h"
+#include "api/submission.h"
+
+#include <bit>
+
+using namespace trefoil;
+
+namespace {
+
+constexpr std::size_t kLargestTypeBytes = sizeof(cl_long16);
+
+Layout rectangle(const size_t *origin, const Size3 &box, size_t rowPitch, size_t slicePitch) {
+  Layout layout = layoutWithPitches(box, rowPitch, slicePitch);
+  require(layout.slicePitch % layout.rowPitch == 0, CL_INVALID_VALUE,
+          "the slice pitch {} is not a multiple of the row pitch {}", layout.slicePitch,
+          layout.rowPitch);
+  layout.offset = layout.offsetOf(readSize3(origin, "an origin"));
+  return layout;
+}
+
+} // namespace
+
+cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
+                           size_t bytes, void *pointer, cl_uint waitCount, const cl_event *waitList,
+                           cl_event *event) {
+  return apiCall(__func__, queue, [&] {
+    Submission submission(queue, waitCount, waitList, event);
+    const Size3 box{bytes, 1, 1};
+    const Place from = placeInBuffer(submission.buffer(buffer, HostAccess::Read), {offset}, box);
+    submission.submit(
+        {CL_COMMAND_READ_BUFFER, copyWork(placeOnHost(pointer, {}, box), from, box), !!blocking});
+  });
+}
+
+cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
+                            size_t bytes, const void *pointer, cl_uint waitCount,
+                            const cl_event *waitList, cl_event *event) {
+  return apiCall(__func__, queue, [&] {
+    Submission submission(queue, waitCount, waitList, event);
+    const Size3 box{bytes, 1, 1};
+    const Place to = placeInBuffer(submission.buffer(buffer, HostAccess::Write), {offset}, box);
+    submission.submit(
+        {CL_COMMAND_WRITE_BUFFER, copyWork(to, placeOnHost(pointer, {}, box), box), !!blocking});
+  });
+}
+
+cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem source, cl_mem destination,
+                           size_t sourceOffset, size_t destinationOffset, size_t bytes,
+                           cl_uint waitCount, const cl_event *waitList, cl_event *event) {
+  return apiCall(__func__, queue, [&] {
+    Submission submission(queue, waitCount, waitList, event);
+    const Size3 box{bytes, 1, 1};
+    const Place from = placeInBuffer(submission.buffer(source), {sourceOffset}, box);
+    const Place to = placeInBuffer(submission.buffer(destination), {destinationOffset}, box);
+    submission.submit({CL_COMMAND_COPY_BUFFER, copyWork(to, from, box)});
+  });
+}
+
+cl_int clEnqueueReadBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
+                               const size_t *origin, const size_t *hostOrigin, const size_t *region,
+                               size_t rowPitch, size_t slicePitch, size_t hostRowPitch,
+                               size_t hostSlicePitch, void *pointer, cl_uint waitCount,
+                               const cl_event *waitList, cl_event *event) {
+  return apiCall(__func__, queue, [&] {
+    Submission submission(queue, waitCount, waitList, event);
+    Memory &source = submission.buffer(buffer, HostAccess::Read);
+    const Size3 box = readRegion(region);
+    const Place from = placeInBuffer(source, rectangle(origin, box, rowPitch, slicePitch), box);
+    const Place to =
+        placeOnHost(pointer, rectangle(hostOrigin, box, hostRowPitch, hostSlicePitch), box);
+    submission.submit({CL_COMMAND_READ_BUFFER_RECT, copyWork(to, from, box), !!blocking});
+  });
+}
+
+cl_int clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
+                                const size_t *origin, const size_t *hostOrigin,
+                                const size_t *region, size_t rowPitch, size_t slicePitch,
+                                size_t hostRowPitch, size_t hostSlicePitch, const void *pointer,
+                                cl_uint waitCount, const cl_event *waitList, cl_event *event) {
+  return apiCall(__func__, queue, [&] {
+    Submission submission(queue, waitCount, waitList, event);
+    Memory &destination = submission.buffer(buffer, HostAccess::Write);
+    const Size3 box = readRegion(region);
+    const Place to = placeInBuffer(destination, rectangle(origin, box, rowPitch, slicePitch), box);
+    const Place from =
+        placeOnHost(pointer, rectangle(hostOrigin, box, hostRowPitch, hostSlicePitch), box);
+    submission.submit({CL_COMMAND_WRITE_BUFFER_RECT, copyWork(to, from, box), !!blocking});
+  });
+}
+
+cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem sourceHandle,
+                               cl_mem destinationHandle, const size_t *sourceOrigin,
+                               const size_t *destinationOrigin, const size_t *region,
+                               size_t sourceRowPitch, size_t sourceSlicePitch,
+                               size_t destinationRowPitch, size_t destinationSlicePitch,
+                               cl_uint waitCount, const cl_event *waitList, cl_event *event) {
+  return apiCall(__func__, queue, [&] {
+    Submission submission(queue, waitCount, waitList, event);
+    Memory &source = submission.buffer(sourceHandle);
+    Memory &destination = submission.buffer(destinationHandle);
+    const Size3 box = readRegion(region);
+    const Layout from = rectangle(sourceOrigin, box, sourceRowPitch, sourceSlicePitch);
+    const Layout to = rectangle(destinationOrigin, box, destinationRowPitch, destinationSlicePitch);
+    require(&source != &destination || from.rowPitch == to.rowPitch ||
+                from.slicePitch == to.slicePitch,
+            CL_INVALID_VALUE, "a copy within one buffer cannot change both of its pitches");
+    submission.submit(
+        {CL_COMMAND_COPY_BUFFER_RECT,
+         copyWork(placeInBuffer(destination, to, box), placeInBuffer(source, from, box), box)});
+  });
+}
+
+cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pattern,
+                           size_t patternBytes, size_t offset, size_t bytes, cl_uint waitCount,
+                           const cl_event *waitList, cl_event *event) {
+  return apiCall(__func__, queue, [&] {
+    Submission submission(queue, waitCount, waitList, event);
+    const Size3 box{bytes, 1, 1};
+    const Place to = placeInBuffer(submission.buffer(buffer), {offset}, box);
+    requirePointer(pattern, "pattern");
+    require(std::has_single_bit(patternBytes) && patternBytes <= kLargestTypeBytes,
+            CL_INVALID_VALUE, "pattern_size is {}; pass a power of two up to {}", patternBytes,
+            kLargestTypeBytes);
+    require(offset % patternBytes == 0 && bytes % patternBytes == 0, CL_INVALID_VALUE,
+            "offset {} and size {} must be multiples of pattern_size {}", offset, bytes,
+            patternBytes);
+    submission.submit({CL_COMMAND_FILL_BUFFER,
+                       fillWork(to, {static_cast<const std::byte *>(pattern), patternBytes}, box)});
+  });
+}
+
+void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem handle, cl_bool blocking,
+                         cl_map_flags flags, size_t offset, size_t bytes, cl_uint waitCount,
+                         const cl_event *waitList, cl_event *event, cl_int *status) {
+  return apiCall(__func__, queue, status, [&] {
+    Submission submission(queue, waitCount, waitList, event);
+    Memory &buffer = submission.buffer(handle);
+    require(bytes > 0, CL_INVALID_VALUE, "size is 0");
+    placeInBuffer(buffer, {offset}, {bytes, 1, 1});
+    return submission.submitMap(CL_COMMAND_MAP_BUFFER, buffer, flags, offset, blocking);
+  });
+}

@@ -1,0 +1,71 @@
+#include "api/entry.h"
+
+#include "core/settings.h"
+
+#include <cstdio>
+
+namespace trefoil {
+namespace {
+
+cl_int report(const char *function, const void *subject, cl_int code, const char *cause) {
+  // On the stack, as memory may be what has run out. A build log is cut short.
+  std::array<char, 2048> message{};
+  std::snprintf(message.data(), message.size(), "%s: %s: %s", function, errorName(code), cause);
+  if (settings().log) std::fprintf(stderr, "Trefoil: %s\n", message.data());
+  if (Object *object = Object::find(subject); object && object->owningContext())
+    object->owningContext()->reportError(message.data());
+  return code;
+}
+
+} // namespace
+
+cl_int reportFailure(const char *function, const void *subject) noexcept {
+  try {
+    throw;
+  } catch (const Error &error) {
+    return report(function, subject, error.code(), error.what());
+  } catch (const std::bad_alloc &) {
+    return report(function, subject, CL_OUT_OF_HOST_MEMORY, "the process is out of memory");
+  } catch (const std::length_error &) {
+    return report(function, subject, CL_OUT_OF_HOST_MEMORY, "a size exceeds the address space");
+  } catch (const std::exception &error) {
+    return report(function, subject, CL_OUT_OF_RESOURCES, error.what());
+  } catch (...) {
+    return report(function, subject, CL_OUT_OF_RESOURCES, "a callback threw an exception");
+  }
+}
+
+void requirePointer(const void *pointer, std::string_view name) {
+  require(pointer != nullptr, CL_INVALID_VALUE, "{} is null", name);
+}
+
+void requireCallbackForUserData(bool hasCallback, const void *userData) {
+  require(hasCallback || !userData, CL_INVALID_VALUE, "user_data is given, but pfn_notify is null");
+}
+
+Devices unwrapDevices(std::span<const cl_device_id> handles) {
+  Devices devices;
+  for (cl_device_id handle : handles)
+    devices.push_back(share(unwrap<Device>(handle)));
+  return devices;
+}
+
+std::vector<cl_device_id> handlesOf(const Devices &devices) {
+  std::vector<cl_device_id> handles;
+  for (const auto &device : devices)
+    handles.push_back(device->handle());
+  return handles;
+}
+
+Device &deviceOfType(cl_device_type type) {
+  constexpr cl_device_type kOurs = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU;
+  constexpr cl_device_type kKnown =
+      kOurs | CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
+  require(type == CL_DEVICE_TYPE_ALL || (type != 0 && (type & ~kKnown) == 0),
+          CL_INVALID_DEVICE_TYPE, "device_type {:#x} is not made of CL_DEVICE_TYPE_ values", type);
+  require((type & kOurs) != 0, CL_DEVICE_NOT_FOUND,
+          "device_type is {:#x}, but the only device is a CPU", type);
+  return Device::root();
+}
+
+} // namespace trefoil

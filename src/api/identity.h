@@ -1,0 +1,39 @@
+// How the platform and the device name themselves.
+#pragma once
+
+#include "api/reply.h"
+#include "contract/capabilities.h"
+
+#include <vector>
+
+namespace trefoil {
+
+inline constexpr std::string_view kProductName = "Trefoil";
+inline constexpr std::string_view kProfile = "FULL_PROFILE";
+inline constexpr std::string_view kVersionText = "OpenCL 3.0 Trefoil " TREFOIL_VERSION;
+inline constexpr cl_version kVersion = CL_MAKE_VERSION(3, 0, 0);
+
+/// The platform's extensions: cl_khr_icd, and those of its one device.
+inline std::vector<Extension> allExtensions() {
+  std::vector<Extension> extensions(std::begin(kDeviceExtensions), std::end(kDeviceExtensions));
+  extensions.push_back({"cl_khr_icd"});
+  return extensions;
+}
+
+inline void replyWithNames(const Reply &reply, std::span<const Extension> extensions) {
+  std::string names;
+  for (const Extension &extension : extensions)
+    names.append(names.empty() ? "" : " ").append(extension.name);
+  reply.withText(names);
+}
+
+inline void replyWithVersions(const Reply &reply, std::span<const Extension> extensions) {
+  std::vector<cl_name_version> entries;
+  for (const Extension &extension : extensions) {
+    entries.push_back({CL_MAKE_VERSION(extension.major, extension.minor, extension.patch)});
+    extension.name.copy(entries.back().name, CL_NAME_VERSION_MAX_NAME_SIZE - 1);
+  }
+  reply.withList<cl_name_version>(entries);
+}
+
+} // namespace trefoil

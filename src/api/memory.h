@@ -1,0 +1,21 @@
+// Checks that buffers and images share.
+#pragma once
+
+#include "api/entry.h"
+#include "core/image.h"
+
+namespace trefoil {
+
+Memory &unwrapBuffer(cl_mem handle, cl_int error = CL_INVALID_MEM_OBJECT);
+Image &unwrapImage(cl_mem handle);
+
+/// Fails with CL_INVALID_VALUE for unknown flags, and for flags that exclude each other.
+void requireValidFlags(cl_mem_flags flags);
+
+/// Checks what the application gave for an object that has no parent. The size is left to fill.
+Memory::Description describeNewMemory(const cl_mem_properties *properties, cl_mem_flags flags,
+                                      void *hostPointer);
+/// The same for an object that lies at `offset` in a buffer, and inherits from it.
+Memory::Description describeView(Memory &parent, cl_mem_flags flags, std::uint64_t offset);
+
+} // namespace trefoil

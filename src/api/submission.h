@@ -1,0 +1,36 @@
+#pragma once
+
+#include "api/entry.h"
+#include "core/commands.h"
+#include "core/image.h"
+#include "core/queue.h"
+
+namespace trefoil {
+
+enum class HostAccess : std::uint8_t { None, Read, Write };
+
+/// The parameters that every clEnqueue function has, checked.
+class Submission {
+public:
+  Submission(cl_command_queue queue, cl_uint waitCount, const cl_event *waitList, cl_event *event);
+
+  Queue &queue() const { return queue_; }
+
+  // An operand must belong to the queue's context, and its flags must allow what the host does.
+  Memory &memory(cl_mem handle, HostAccess access = HostAccess::None) const;
+  Memory &buffer(cl_mem handle, HostAccess access = HostAccess::None) const;
+  Image &image(cl_mem handle, HostAccess access = HostAccess::None) const;
+  void requireSameContext(const Context &context, std::string_view what) const;
+
+  void submit(Command command);
+  /// Submits a map of the bytes at `offset`, and returns their address.
+  void *submitMap(cl_command_type type, Memory &memory, cl_map_flags flags, std::uint64_t offset,
+                  bool blocking);
+
+private:
+  Queue &queue_;
+  WaitList waitList_;
+  cl_event *event_;
+};
+
+} // namespace trefoil

@@ -1,0 +1,87 @@
+#include "core/commands.h"
+
+#include "runtime/kernel_work.h"
+#include "runtime/transfer.h"
+
+#include <cstring>
+
+namespace trefoil {
+namespace {
+
+runtime::Rows rowsOf(const Place &place) {
+  std::byte *base = place.memory ? place.memory->data()
+                                 : static_cast<std::byte *>(const_cast<void *>(place.host));
+  return {base + place.layout.offset, place.layout.rowPitch, place.layout.slicePitch};
+}
+
+Layout layoutInRoot(const Place &place) {
+  Layout layout = place.layout;
+  layout.offset += place.memory->offsetInRoot();
+  return layout;
+}
+
+class Nothing final : public runtime::Work {
+  void run(std::uint64_t, std::uint64_t, unsigned) noexcept override {}
+};
+
+class NativeKernel final : public runtime::Work {
+public:
+  NativeKernel(NativeFunction function, runtime::ArgumentBlock arguments)
+      : function_(function), arguments_(std::move(arguments)) {}
+
+private:
+  void run(std::uint64_t, std::uint64_t, unsigned) noexcept override {
+    function_(arguments_.bytes().empty() ? nullptr : arguments_.bytes().data());
+  }
+
+  NativeFunction function_;
+  runtime::ArgumentBlock arguments_;
+};
+
+} // namespace
+
+std::unique_ptr<runtime::Work> copyWork(const Place &destination, const Place &source,
+                                        const Size3 &box) {
+  if (destination.memory && source.memory && &destination.memory->root() == &source.memory->root())
+    require(!overlap(layoutInRoot(destination), layoutInRoot(source), box), CL_MEM_COPY_OVERLAP,
+            "the source and the destination overlap");
+  auto work = runtime::makeCopy(rowsOf(destination), rowsOf(source), box);
+  for (Memory *memory : {destination.memory, source.memory})
+    if (memory) work->owners.push_back(memory->shared_from_this());
+  return work;
+}
+
+std::unique_ptr<runtime::Work> fillWork(const Place &destination,
+                                        std::span<const std::byte> pattern, const Size3 &box) {
+  auto work = runtime::makeFill(rowsOf(destination), pattern, box);
+  work->owners.push_back(destination.memory->shared_from_this());
+  return work;
+}
+
+std::unique_ptr<runtime::Work> holdWork(Memory &memory) {
+  auto work = std::make_unique<Nothing>();
+  work->owners.push_back(memory.shared_from_this());
+  return work;
+}
+
+std::unique_ptr<runtime::Work> nativeKernelWork(NativeFunction function,
+                                                std::span<const std::byte> arguments,
+                                                std::span<const BufferArgument> buffers) {
+  runtime::ArgumentBlock block(arguments);
+  runtime::Owners owners;
+  for (const auto &[buffer, offset] : buffers) {
+    const std::byte *address = buffer ? buffer->data() : nullptr;
+    std::memcpy(&block.bytes()[offset], static_cast<const void *>(&address), sizeof address);
+    if (buffer) owners.push_back(buffer->shared_from_this());
+  }
+  auto work = std::make_unique<NativeKernel>(function, std::move(block));
+  work->owners = std::move(owners);
+  return work;
+}
+
+void copyNow(const Place &destination, const Place &source, const Size3 &box) {
+  auto work = copyWork(destination, source, box);
+  work->run(0, work->units, /*seat=*/0);
+}
+
+} // namespace trefoil

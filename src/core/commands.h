@@ -1,0 +1,41 @@
+// The work of every command except a kernel launch. It keeps its memory objects alive.
+#pragma once
+
+#include "core/layout.h"
+#include "core/memory.h"
+#include "runtime/work.h"
+
+#include <span>
+
+namespace trefoil {
+
+/// One end of a transfer, in a memory object or else in the application's memory.
+struct Place {
+  Memory *memory = nullptr;
+  const void *host = nullptr;
+  Layout layout;
+};
+
+/// Fails with CL_MEM_COPY_OVERLAP if both ends are in one memory object and share a byte.
+std::unique_ptr<runtime::Work> copyWork(const Place &destination, const Place &source,
+                                        const Size3 &box);
+std::unique_ptr<runtime::Work> fillWork(const Place &destination,
+                                        std::span<const std::byte> pattern, const Size3 &box);
+/// Does nothing. Maps and unmaps move no data, as the host and the device share it.
+std::unique_ptr<runtime::Work> holdWork(Memory &memory);
+
+/// A buffer, or null, whose address is to stand at `offset` in the arguments of a native kernel.
+struct BufferArgument {
+  Memory *buffer;
+  std::size_t offset;
+};
+
+using NativeFunction = void(CL_CALLBACK *)(void *);
+std::unique_ptr<runtime::Work> nativeKernelWork(NativeFunction function,
+                                                std::span<const std::byte> arguments,
+                                                std::span<const BufferArgument> buffers);
+
+/// Gives a new memory object its first contents, before the application can change them.
+void copyNow(const Place &destination, const Place &source, const Size3 &box);
+
+} // namespace trefoil

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "contract/compiler.h"
+
+namespace trefoil {
+
+/// Loads the compiler at the first call, so that listing devices never pays for LLVM.
+/// Fails with CL_COMPILER_NOT_AVAILABLE.
+Compiler &compiler();
+
+} // namespace trefoil

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "core/device.h"
+
+namespace trefoil {
+
+class Context : public ObjectOf<cl_context, ObjectKind::Context, CL_INVALID_CONTEXT> {
+public:
+  static constexpr std::string_view kName = "context";
+  using ErrorCallback = void(CL_CALLBACK *)(const char *, const void *, size_t, void *);
+
+  Context(Devices devices, std::vector<cl_context_properties> properties, ErrorCallback onError,
+          void *userData);
+  ~Context() override { destructorCallbacks.run(); }
+
+  Context *owningContext() override { return this; }
+  const Devices &devices() const { return devices_; }
+  const std::vector<cl_context_properties> &properties() const { return properties_; }
+
+  /// Fails with CL_INVALID_DEVICE unless the device, or one that it was split from, is listed.
+  void requireDevice(const Device &device) const;
+  void reportError(const char *message) const;
+
+  DestructorCallbacks destructorCallbacks;
+
+private:
+  Devices devices_;
+  std::vector<cl_context_properties> properties_;
+  ErrorCallback onError_;
+  void *userData_;
+};
+
+/// An object that belongs to a context, and keeps it alive.
+template <typename Handle, ObjectKind Kind, cl_int InvalidHandle>
+class ContextObject : public ObjectOf<Handle, Kind, InvalidHandle> {
+public:
+  Context &context() const { return *context_; }
+  Context *owningContext() override { return context_.get(); }
+
+protected:
+  explicit ContextObject(Context &context) : context_(share(context)) {}
+
+private:
+  std::shared_ptr<Context> context_;
+};
+
+} // namespace trefoil

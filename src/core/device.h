@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/object.h"
+#include "runtime/machine.h"
+
+namespace trefoil {
+
+class Platform : public ObjectOf<cl_platform_id, ObjectKind::Platform, CL_INVALID_PLATFORM> {
+public:
+  static constexpr std::string_view kName = "platform";
+  static Platform &instance();
+};
+
+/// The CPU, or a share of it. A command on a sub-device uses at most its compute units.
+class Device : public ObjectOf<cl_device_id, ObjectKind::Device, CL_INVALID_DEVICE> {
+public:
+  static constexpr std::string_view kName = "device";
+  static constexpr unsigned kCacheLineBytes = runtime::kCacheLineBytes;
+  using Partition = std::vector<cl_device_partition_property>;
+
+  static Device &root();
+  Device(std::shared_ptr<Device> parent, unsigned computeUnits, Partition partition)
+      : parent_(std::move(parent)), computeUnits_(computeUnits), partition_(std::move(partition)) {}
+
+  /// Null for the root device.
+  Device *parent() const { return parent_.get(); }
+  unsigned computeUnits() const { return computeUnits_; }
+  /// The properties that made this sub-device.
+  const Partition &partition() const { return partition_; }
+
+  static std::uint64_t memoryBytes() { return runtime::usableMemoryBytes(); }
+  static std::uint64_t maxAllocationBytes() { return memoryBytes() / 2; }
+  static const runtime::Processor &processor() { return runtime::processor(); }
+  /// Enough work-items to fill a vector of floats.
+  static unsigned preferredGroupMultiple() { return processor().vectorBytes / sizeof(float); }
+  static std::uint64_t time() { return runtime::nowNanoseconds(); }
+
+private:
+  std::shared_ptr<Device> parent_;
+  unsigned computeUnits_;
+  Partition partition_;
+};
+
+using Devices = std::vector<std::shared_ptr<Device>>;
+
+/// The position in `devices` of the device, or else of the nearest one that it was split from.
+std::optional<std::size_t> findDevice(const Devices &devices, const Device &device);
+
+} // namespace trefoil

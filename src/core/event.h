@@ -1,0 +1,64 @@
+#pragma once
+
+#include "core/context.h"
+#include "runtime/scheduler.h"
+
+namespace trefoil {
+
+class Queue;
+
+runtime::Scheduler &scheduler();
+
+/// The application's view of a task. A command has one only if the application asks for it.
+class Event : public ContextObject<cl_event, ObjectKind::Event, CL_INVALID_EVENT>,
+              public runtime::TaskObserver {
+public:
+  static constexpr std::string_view kName = "event";
+  using CallbackFunction = void(CL_CALLBACK *)(cl_event, cl_int, void *);
+
+  struct Times {
+    cl_ulong enqueued = 0, started = 0, ended = 0;
+  };
+
+  /// A user event.
+  explicit Event(Context &context);
+  Event(Queue &queue, cl_command_type type, std::shared_ptr<runtime::Task> task);
+
+  /// Null for a user event.
+  Queue *queue() const { return queue_.get(); }
+  cl_command_type type() const { return type_; }
+  const std::shared_ptr<runtime::Task> &task() const { return task_; }
+  /// Never CL_QUEUED: a command is submitted as it is enqueued.
+  cl_int status() const { return status_; }
+  const Times &times() const;
+
+  /// Calls back when the status reaches `trigger`, which may be at once.
+  void addCallback(cl_int trigger, CallbackFunction function, void *userData);
+  void setUserStatus(cl_int status);
+  /// Returns whether the event has completed without an error.
+  bool wait() const;
+
+private:
+  struct Callback {
+    cl_int trigger;
+    CallbackFunction function;
+    void *userData;
+  };
+
+  void started() noexcept override;
+  void finished(bool failed) noexcept override;
+  bool advance(cl_int status) noexcept;
+  void call(const Callback &callback, cl_int status) const;
+
+  std::shared_ptr<Queue> queue_;
+  cl_command_type type_ = CL_COMMAND_USER;
+  std::shared_ptr<runtime::Task> task_;
+  bool profiled_ = false;
+
+  runtime::SpinLock lock_;
+  std::atomic<cl_int> status_ = CL_SUBMITTED;
+  Times times_;
+  std::vector<Callback> callbacks_;
+};
+
+} // namespace trefoil

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "core/context.h"
+#include "runtime/storage.h"
+
+#include <unordered_set>
+
+namespace trefoil {
+
+inline constexpr cl_mem_flags kKernelAccessFlags =
+    CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY;
+inline constexpr cl_mem_flags kHostAccessFlags =
+    CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
+inline constexpr cl_mem_flags kHostPointerFlags =
+    CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
+
+/// A buffer, and the base of an image. Its bytes are its own, the application's, or a parent's.
+class Memory : public ContextObject<cl_mem, ObjectKind::Memory, CL_INVALID_MEM_OBJECT> {
+public:
+  static constexpr std::string_view kName = "memory object";
+
+  struct Description {
+    cl_mem_object_type type = CL_MEM_OBJECT_BUFFER;
+    cl_mem_flags flags = 0;
+    std::uint64_t bytes = 0;
+    std::byte *hostPointer = nullptr; ///< Only with CL_MEM_USE_HOST_PTR.
+    std::shared_ptr<Memory> parent;   ///< Of a sub-buffer, or of an image made from a buffer.
+    std::uint64_t offset = 0;         ///< In the parent.
+    std::vector<cl_mem_properties> properties;
+  };
+
+  Memory(Context &context, Description description);
+  ~Memory() override { destructorCallbacks.run(); }
+
+  const Description &description() const { return description_; }
+  cl_mem_flags flags() const { return description_.flags; }
+  std::uint64_t bytes() const { return description_.bytes; }
+  bool isBuffer() const { return description_.type == CL_MEM_OBJECT_BUFFER; }
+
+  /// The object that holds the bytes, and where in it they start.
+  const Memory &root() const;
+  std::uint64_t offsetInRoot() const;
+
+  /// Allocates at the first call. Fails with CL_MEM_OBJECT_ALLOCATION_FAILURE.
+  std::byte *data() {
+    std::byte *known = data_.load(std::memory_order_acquire);
+    return known ? known : allocate();
+  }
+
+  void addMapping(const void *pointer);
+  /// Fails with CL_INVALID_VALUE if the pointer is not mapped.
+  void removeMapping(const void *pointer);
+  cl_uint mapCount() const;
+
+  DestructorCallbacks destructorCallbacks;
+
+private:
+  std::byte *allocate();
+
+  Description description_;
+  std::atomic<std::byte *> data_;
+  mutable std::mutex mutex_;
+  std::optional<runtime::Storage> storage_;
+  std::unordered_multiset<const void *> mappings_;
+};
+
+} // namespace trefoil

@@ -1,0 +1,125 @@
+#include "core/object.h"
+
+#include "runtime/spin_lock.h"
+
+#include <array>
+
+namespace trefoil {
+namespace {
+
+/// What a handle points at. Slots are never freed, because the loader reads `dispatch` from any
+/// handle that it is given, even that of a released object.
+struct Slot {
+  const void *dispatch = nullptr;
+  std::atomic<Object *> object = nullptr;
+  Slot *nextFree = nullptr;
+};
+
+/// Slots come in blocks that double in size, so that a few comparisons check a handle.
+class HandleTable {
+public:
+  Slot *find(const void *handle) const {
+    for (std::size_t index = 0; index < blocks_.size(); ++index) {
+      Slot *block = blocks_[index].load(std::memory_order_acquire);
+      if (!block) break;
+      const std::uintptr_t offset =
+          reinterpret_cast<std::uintptr_t>(handle) - reinterpret_cast<std::uintptr_t>(block);
+      if (offset < slotsInBlock(index) * sizeof(Slot) && offset % sizeof(Slot) == 0)
+        return block + offset / sizeof(Slot);
+    }
+    return nullptr;
+  }
+
+  Slot &take() {
+    if (freeCount_ <= kQuarantine) grow();
+    Slot &slot = *oldestFree_;
+    oldestFree_ = slot.nextFree;
+    --freeCount_;
+    return slot;
+  }
+
+  void give(Slot &slot) {
+    (freeCount_++ == 0 ? oldestFree_ : newestFree_->nextFree) = &slot;
+    newestFree_ = &slot;
+  }
+
+  const void *dispatch = nullptr;
+
+private:
+  /// A released handle stays invalid until at least this many more objects have been created.
+  static constexpr std::size_t kQuarantine = 512;
+
+  static std::size_t slotsInBlock(std::size_t index) { return 2 * kQuarantine << index; }
+
+  void grow() {
+    const std::size_t count = slotsInBlock(blockCount_);
+    auto *block = new Slot[count];
+    for (std::size_t index = 0; index < count; ++index) {
+      block[index].dispatch = dispatch;
+      give(block[index]);
+    }
+    blocks_[blockCount_++].store(block, std::memory_order_release);
+  }
+
+  std::array<std::atomic<Slot *>, 48> blocks_{};
+  std::size_t blockCount_ = 0;
+  Slot *oldestFree_ = nullptr, *newestFree_ = nullptr;
+  std::size_t freeCount_ = 0;
+};
+
+constinit HandleTable table;
+
+/// Guards the table's free slots, and the application's references to every object.
+runtime::SpinLock &tableLock() { return runtime::forkSafeLock<HandleTable>(); }
+
+} // namespace
+
+Object::Object(ObjectKind kind) : kind_(kind) {
+  const std::lock_guard guard(tableLock());
+  Slot &slot = table.take();
+  handle_ = &slot;
+  slot.object.store(this, std::memory_order_release);
+}
+
+Object::~Object() {
+  Slot &slot = *static_cast<Slot *>(handle_);
+  const std::lock_guard guard(tableLock());
+  slot.object.store(nullptr, std::memory_order_relaxed);
+  table.give(slot);
+}
+
+Object *Object::find(const void *handle) noexcept {
+  const Slot *slot = table.find(handle);
+  return slot ? slot->object.load(std::memory_order_acquire) : nullptr;
+}
+
+void Object::setDispatchTable(const void *dispatch) {
+  const std::lock_guard guard(tableLock());
+  table.dispatch = dispatch;
+}
+
+void Object::retain() {
+  const std::lock_guard guard(tableLock());
+  if (references_ == 0) ownedByApplication_ = shared_from_this();
+  ++references_;
+}
+
+bool Object::release() {
+  std::shared_ptr<Object> lastOwner; // Destroys the object after the lock is released.
+  const std::lock_guard guard(tableLock());
+  if (references_ == 0) return false;
+  if (--references_ == 0) lastOwner = std::move(ownedByApplication_);
+  return true;
+}
+
+void DestructorCallbacks::add(std::function<void()> callback) {
+  const std::lock_guard guard(mutex_);
+  callbacks_.push_back(std::move(callback));
+}
+
+void DestructorCallbacks::run() noexcept {
+  for (; !callbacks_.empty(); callbacks_.pop_back())
+    callbacks_.back()();
+}
+
+} // namespace trefoil

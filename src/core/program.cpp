@@ -1,0 +1,149 @@
+#include "core/program.h"
+
+#include "core/compiler_library.h"
+
+#include <algorithm>
+
+namespace trefoil {
+
+Program::KernelSource::KernelSource(Program &program) : program_(share(program)) {
+  const std::lock_guard guard(program.mutex_);
+  require(std::ranges::any_of(program.builds_, &Build::isExecutable), CL_INVALID_PROGRAM_EXECUTABLE,
+          "the program has not been built into an executable");
+  for (const Build &build : program.builds_)
+    executables_.push_back(build.isExecutable() ? build.code : nullptr);
+  ++program.kernelCount_;
+}
+
+Program::KernelSource::~KernelSource() {
+  const std::lock_guard guard(program_->mutex_);
+  --program_->kernelCount_;
+}
+
+const CompiledProgram &Program::KernelSource::anyExecutable() const {
+  return **std::ranges::find_if(executables_, &Code::operator bool);
+}
+
+Program::Program(Context &context, std::string source)
+    : ContextObject(context), devices_(context.devices()), source_(std::move(source)),
+      builds_(devices_.size()) {}
+
+Program::Program(Context &context, Devices devices, std::vector<Code> binaries)
+    : ContextObject(context), devices_(std::move(devices)), binaries_(std::move(binaries)),
+      builds_(devices_.size()) {
+  for (std::size_t index = 0; index < binaries_.size(); ++index)
+    builds_[index].code = binaries_[index];
+}
+
+Program::Code Program::load(std::span<const std::byte> binary) {
+  BuildResult result = compiler().load(binary);
+  require(result.status == BuildStatus::Success, CL_INVALID_BINARY, "{}", result.log);
+  return std::move(result.program);
+}
+
+Program::Build Program::buildFor(const Device &device) const {
+  const std::lock_guard guard(mutex_);
+  return builds_[positionOf(device)];
+}
+
+std::optional<Error> Program::build(const Devices &devices, const std::string &options) {
+  require(source_ || !binaries_.empty(), CL_INVALID_OPERATION,
+          "the program was made by clLinkProgram, and cannot be built again");
+  std::vector<Step> steps;
+  for (const auto &device : devices) {
+    const std::size_t position = positionOf(*device);
+    steps.push_back({position, source_ ? Inputs() : Inputs{binaries_[position]}});
+  }
+  return runSteps(steps, options, {CL_INVALID_BUILD_OPTIONS, CL_BUILD_PROGRAM_FAILURE},
+                  [&](const Inputs &inputs) {
+                    return source_ ? compiler().build(*source_, options)
+                                   : compiler().rebuild(inputs[0], options);
+                  });
+}
+
+std::optional<Error> Program::compile(const Devices &devices, const std::string &options,
+                                      std::span<const EmbeddedHeader> headers) {
+  require(source_.has_value(), CL_INVALID_OPERATION, "the program has no source to compile");
+  std::vector<Step> steps;
+  for (const auto &device : devices)
+    steps.push_back({positionOf(*device)});
+  return runSteps(steps, options, {CL_INVALID_COMPILER_OPTIONS, CL_COMPILE_PROGRAM_FAILURE},
+                  [&](const Inputs &) { return compiler().compile(*source_, options, headers); });
+}
+
+std::optional<Error> Program::link(std::span<Program *const> inputs, const std::string &options) {
+  std::vector<Step> steps;
+  for (std::size_t position = 0; position < devices_.size(); ++position) {
+    Step step{position};
+    for (const Program *input : inputs) {
+      if (!findDevice(input->devices(), *devices_[position])) continue;
+      const Code code = input->buildFor(*devices_[position]).code;
+      if (code && code->kind() != ProgramKind::Executable) step.inputs.push_back(code);
+    }
+    if (step.inputs.empty()) continue;
+    require(step.inputs.size() == inputs.size(), CL_INVALID_OPERATION,
+            "only {} of the {} input programs are compiled objects or libraries",
+            step.inputs.size(), inputs.size());
+    steps.push_back(std::move(step));
+  }
+  require(!steps.empty(), CL_INVALID_OPERATION,
+          "no input program is a compiled object or a library");
+  return runSteps(steps, options, {CL_INVALID_LINKER_OPTIONS, CL_LINK_PROGRAM_FAILURE},
+                  [&](const Inputs &codes) { return compiler().link(codes, options); });
+}
+
+std::size_t Program::positionOf(const Device &device) const {
+  const auto position = findDevice(devices_, device);
+  require(position.has_value(), CL_INVALID_DEVICE,
+          "the device is not one of the program's devices");
+  return *position;
+}
+
+std::optional<Error>
+Program::runSteps(const std::vector<Step> &steps, const std::string &options, ErrorCodes codes,
+                  const std::function<BuildResult(const Inputs &)> &translate) {
+  const auto forEachBuild = [&](auto change) {
+    for (const Step &step : steps)
+      change(builds_[step.device]);
+  };
+  std::unique_lock guard(mutex_);
+  require(kernelCount_ == 0, CL_INVALID_OPERATION,
+          "the program still has {} kernel objects; release them first", kernelCount_);
+  forEachBuild([](const Build &build) {
+    require(build.status != CL_BUILD_IN_PROGRESS, CL_INVALID_OPERATION,
+            "another build of the program has not finished");
+  });
+  forEachBuild([](Build &build) { build = {.status = CL_BUILD_IN_PROGRESS}; });
+
+  std::optional<Error> failure;
+  try {
+    BuildResult result;
+    const Inputs *translated = nullptr;
+    for (const Step &step : steps) {
+      // All devices run the same code, so equal inputs are translated once.
+      if (!translated || *translated != step.inputs) {
+        guard.unlock();
+        result = translate(step.inputs);
+        guard.lock();
+        translated = &step.inputs;
+      }
+      const bool succeeded = result.status == BuildStatus::Success;
+      builds_[step.device] = {succeeded ? CL_BUILD_SUCCESS : CL_BUILD_ERROR, options, result.log,
+                              result.program};
+      if (result.status == BuildStatus::InvalidOptions)
+        failure.emplace(codes.invalidOptions, result.log);
+      else if (result.status == BuildStatus::InvalidBinary)
+        failure.emplace(CL_INVALID_BINARY, result.log);
+      else if (!succeeded)
+        failure.emplace(codes.failure, result.log);
+    }
+  } catch (const std::exception &cause) {
+    if (!guard) guard.lock();
+    forEachBuild([](Build &build) { build = {.status = CL_BUILD_ERROR}; });
+    forEachBuild([&](Build &build) { build.log = cause.what(); });
+    throw;
+  }
+  return failure;
+}
+
+} // namespace trefoil

@@ -1,0 +1,86 @@
+#pragma once
+
+#include "contract/compiler.h"
+#include "core/context.h"
+
+namespace trefoil {
+
+class Program : public ContextObject<cl_program, ObjectKind::Program, CL_INVALID_PROGRAM> {
+public:
+  static constexpr std::string_view kName = "program";
+  using Code = std::shared_ptr<const CompiledProgram>;
+
+  /// The outcome of the last build, compile or link for one device.
+  struct Build {
+    cl_build_status status = CL_BUILD_NONE;
+    std::string options, log;
+    Code code;
+
+    bool isExecutable() const {
+      return status == CL_BUILD_SUCCESS && code->kind() == ProgramKind::Executable;
+    }
+  };
+
+  /// Counts as a kernel of the program, which cannot be built again while it has any.
+  class KernelSource {
+  public:
+    /// Fails with CL_INVALID_PROGRAM_EXECUTABLE unless some device has an executable.
+    explicit KernelSource(Program &program);
+    KernelSource(const KernelSource &other) : KernelSource(*other.program_) {}
+    ~KernelSource();
+
+    Program &program() const { return *program_; }
+    /// By the position of the device in the program. Null where there is no executable.
+    const std::vector<Code> &executables() const { return executables_; }
+    const CompiledProgram &anyExecutable() const;
+
+  private:
+    std::shared_ptr<Program> program_;
+    std::vector<Code> executables_;
+  };
+
+  /// From source, for all devices of the context.
+  Program(Context &context, std::string source);
+  /// From one binary for each device. With no binaries, a program for `link` to fill.
+  Program(Context &context, Devices devices, std::vector<Code> binaries);
+
+  /// Fails with CL_INVALID_BINARY.
+  static Code load(std::span<const std::byte> binary);
+
+  const Devices &devices() const { return devices_; }
+  const std::optional<std::string> &source() const { return source_; }
+  /// Fails with CL_INVALID_DEVICE if the program is not for the device.
+  Build buildFor(const Device &device) const;
+
+  // These throw if the call is refused. A fault in the program itself is their result, since the
+  // application's callback is due then too.
+  std::optional<Error> build(const Devices &devices, const std::string &options);
+  std::optional<Error> compile(const Devices &devices, const std::string &options,
+                               std::span<const EmbeddedHeader> headers);
+  std::optional<Error> link(std::span<Program *const> inputs, const std::string &options);
+
+private:
+  using Inputs = std::vector<Code>;
+  struct Step {
+    std::size_t device;
+    Inputs inputs;
+  };
+  struct ErrorCodes {
+    cl_int invalidOptions, failure;
+  };
+
+  std::size_t positionOf(const Device &device) const;
+  std::optional<Error> runSteps(const std::vector<Step> &steps, const std::string &options,
+                                ErrorCodes codes,
+                                const std::function<BuildResult(const Inputs &)> &translate);
+
+  Devices devices_;
+  std::optional<std::string> source_;
+  std::vector<Code> binaries_;
+
+  mutable std::mutex mutex_;
+  std::vector<Build> builds_;
+  std::size_t kernelCount_ = 0;
+};
+
+} // namespace trefoil

@@ -1,0 +1,42 @@
+#include "core/queue.h"
+
+namespace trefoil {
+
+Queue::Queue(Context &context, Device &device, cl_command_queue_properties properties,
+             std::vector<cl_queue_properties> propertyList)
+    : ContextObject(context), device_(share(device)), properties_(properties),
+      propertyList_(std::move(propertyList)) {}
+
+cl_command_queue_properties Queue::changeProperties(cl_command_queue_properties changed,
+                                                    bool enable) {
+  if (changed & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) finish();
+  return enable ? properties_.fetch_or(changed) : properties_.fetch_and(~changed);
+}
+
+std::shared_ptr<Event> Queue::enqueue(Command command, const WaitList &waitList, bool wantsEvent) {
+  const bool inOrder = !(properties_ & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+  const bool isBarrier = command.type == CL_COMMAND_BARRIER;
+  const auto task = std::make_shared<runtime::Task>();
+  task->work = std::move(command.work);
+  task->stream = stream_;
+  task->followsStream =
+      inOrder || ((isBarrier || command.type == CL_COMMAND_MARKER) && waitList.empty());
+  task->blocksStream = isBarrier;
+
+  std::shared_ptr<Event> event;
+  if (wantsEvent) task->observer = event = std::make_shared<Event>(*this, command.type, task);
+  try {
+    if (!command.blocking)
+      scheduler().submit(task, waitList, device_->computeUnits());
+    else if (!scheduler().submitAndWait(task, waitList, device_->computeUnits()))
+      fail(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "an event in the wait list has failed");
+  } catch (const std::bad_alloc &) {
+    task->observer.reset(); // The task and its event own each other until the task has run.
+    throw;
+  }
+  return event;
+}
+
+void Queue::finish() { scheduler().drain(stream_); }
+
+} // namespace trefoil

@@ -1,0 +1,119 @@
+#include "core/settings.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <charconv>
+#include <cstdio>
+#include <cstdlib>
+
+namespace trefoil {
+namespace {
+
+std::optional<std::uint64_t> parseNumber(std::string_view text, std::uint64_t largest) {
+  std::uint64_t number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc() || end != text.end() || number > largest) return std::nullopt;
+  return number;
+}
+
+std::optional<std::uint64_t> parseBytes(std::string_view text) {
+  const std::size_t unit = std::string_view("KMG").find(text.back());
+  const unsigned shift = unit == std::string_view::npos ? 0 : 10 * (unit + 1);
+  if (shift > 0) text.remove_suffix(1);
+  const auto number = parseNumber(text, UINT64_MAX >> shift);
+  return number ? std::optional(*number << shift) : std::nullopt;
+}
+
+std::optional<std::uint64_t> parseWidth(std::string_view text) {
+  const auto width = parseNumber(text, 64);
+  return width && std::popcount(*width) <= 1 ? width : std::nullopt;
+}
+
+std::optional<bool> parseSwitch(std::string_view text) {
+  if (text == "on" || text == "1" || text == "true") return true;
+  if (text == "off" || text == "0" || text == "false") return false;
+  return std::nullopt;
+}
+
+template <typename T> bool assign(auto &field, const std::optional<T> &value) {
+  if (value) field = *value;
+  return value.has_value();
+}
+
+constexpr std::string_view kSwitchValues = "on or off (also 1 or 0)";
+
+constexpr SettingSpec kSpecs[] = {
+    {"TREFOIL_THREADS", "0", "0 to 256",
+     "Threads that run commands, and so the device's compute units. 0 means one for each CPU that "
+     "the affinity mask and the cgroup's quota allow.",
+     [](std::string_view text, Settings &to) {
+       return assign(to.threads, parseNumber(text, 256));
+     }},
+    {"TREFOIL_VECTOR_WIDTH", "0", "0, or a power of two up to 64",
+     "Work-items that run side by side in SIMD lanes. 0 lets the compiler choose for each kernel.",
+     [](std::string_view text, Settings &to) {
+       return assign(to.compiler.vectorWidth, parseWidth(text));
+     }},
+    {"TREFOIL_CPU", "", "an LLVM CPU name, such as x86-64-v2",
+     "Generate code for this CPU in place of the one that runs the process.",
+     [](std::string_view text, Settings &to) {
+       return assign(to.compiler.cpu, std::optional(text));
+     }},
+    {"TREFOIL_CACHE", "on", kSwitchValues,
+     "Keep compiled programs and kernels in `$XDG_CACHE_HOME/trefoil`, or else `~/.cache/trefoil`.",
+     [](std::string_view text, Settings &to) { return assign(to.cache, parseSwitch(text)); }},
+    {"TREFOIL_CACHE_SIZE", "1G", "bytes, with an optional K, M or G",
+     "The size beyond which old entries leave the cache.",
+     [](std::string_view text, Settings &to) {
+       return assign(to.compiler.cacheBytes, parseBytes(text));
+     }},
+    {"TREFOIL_DUMP", "", "a directory", "Write each kernel's IR and assembly there.",
+     [](std::string_view text, Settings &to) {
+       return assign(to.compiler.dumpDirectory, std::optional(text));
+     }},
+    {"TREFOIL_EXPLAIN", "off", kSwitchValues, "Print on stderr how each kernel was vectorized.",
+     [](std::string_view text, Settings &to) {
+       return assign(to.compiler.explain, parseSwitch(text));
+     }},
+    {"TREFOIL_LOG", "off", kSwitchValues, "Print on stderr why each failed API call failed.",
+     [](std::string_view text, Settings &to) { return assign(to.log, parseSwitch(text)); }},
+};
+
+std::string cacheDirectory(const std::function<const char *(const char *)> &lookUp) {
+  // The XDG specification says to ignore a relative path.
+  if (const char *base = lookUp("XDG_CACHE_HOME"); base && base[0] == '/')
+    return std::string(base) + "/trefoil";
+  if (const char *home = lookUp("HOME"); home && home[0] == '/')
+    return std::string(home) + "/.cache/trefoil";
+  return {};
+}
+
+} // namespace
+
+std::span<const SettingSpec> settingSpecs() { return kSpecs; }
+
+Settings parseSettings(const std::function<const char *(const char *)> &lookUp,
+                       std::string &complaints) {
+  Settings parsed;
+  for (const SettingSpec &spec : kSpecs) {
+    spec.parse(spec.byDefault, parsed);
+    const char *text = lookUp(spec.name);
+    if (text && *text && !spec.parse(text, parsed))
+      complaints += fmt::format("Trefoil: ignoring {}={}; use {}\n", spec.name, text, spec.values);
+  }
+  if (parsed.cache) parsed.compiler.cacheDirectory = cacheDirectory(lookUp);
+  return parsed;
+}
+
+const Settings &settings() {
+  static const Settings &settings = *[] {
+    std::string complaints;
+    auto *parsed = new Settings(parseSettings(secure_getenv, complaints));
+    std::fputs(complaints.c_str(), stderr);
+    return parsed;
+  }();
+  return settings;
+}
+
+} // namespace trefoil

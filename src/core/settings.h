@@ -1,0 +1,36 @@
+#pragma once
+
+#include "contract/compiler.h"
+
+#include <functional>
+
+namespace trefoil {
+
+struct Settings {
+  unsigned threads = 0;
+  bool cache = true;
+  bool log = false;
+  CompilerSettings compiler;
+};
+
+struct SettingSpec {
+  const char *name;
+  std::string_view byDefault;
+  std::string_view values; ///< What is accepted, as the user is told.
+  std::string_view help;
+  /// Returns false, and changes nothing, if the text is not one of the values.
+  bool (*parse)(std::string_view text, Settings &settings);
+};
+
+/// Every setting. docs/settings.md shows this table, and a test keeps the two equal.
+std::span<const SettingSpec> settingSpecs();
+
+/// `lookUp` gives an environment variable, or null. A bad value leaves the default in place, and
+/// adds a line to `complaints`.
+Settings parseSettings(const std::function<const char *(const char *)> &lookUp,
+                       std::string &complaints);
+
+/// The settings of this process, read from its environment at the first call.
+const Settings &settings();
+
+} // namespace trefoil
