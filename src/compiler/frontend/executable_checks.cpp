@@ -42,7 +42,7 @@ public:
     return privateBytes[&function] = SaturatingAdd(own, deepestCallee);
   }
 
-  std::uint64_t localBytes = 0;
+  MemoryUse memory;
 
 private:
   static std::uint64_t aggregateBytes(const AllocaInst &variable) {
@@ -75,10 +75,12 @@ private:
     if (auto *variable = dyn_cast<GlobalVariable>(&operand)) {
       if (variable->isDeclaration())
         failAt(user, "the variable " + quoted(*variable) + " is not defined");
-      if (variable->getAddressSpace() == spir::kLocalSpace)
-        localBytes = SaturatingAdd<std::uint64_t>(
-            alignTo(localBytes, variable->getAlign().valueOrOne()),
-            variable->getDataLayout().getTypeAllocSize(variable->getValueType()));
+      std::uint64_t &total = variable->getAddressSpace() == spir::kLocalSpace
+                                 ? memory.localBytes
+                                 : memory.constantBytes;
+      total = SaturatingAdd<std::uint64_t>(
+          alignTo(total, variable->getAlign().valueOrOne()),
+          variable->getDataLayout().getTypeAllocSize(variable->getValueType()));
     }
     for (const Value *part : cast<Constant>(operand).operands())
       visitOperand(*part, user);
@@ -93,8 +95,8 @@ private:
 
 MemoryUse checkKernel(const Function &kernel) {
   KernelWalk walk;
-  const std::uint64_t privateBytes = walk.visit(kernel);
-  return {walk.localBytes, privateBytes};
+  walk.memory.privateBytes = walk.visit(kernel);
+  return walk.memory;
 }
 
 void failAt(const Function &function, const Twine &cause) {

@@ -7,6 +7,7 @@ namespace trefoil::compiler {
 
 /// The memory that a kernel and the functions it calls declare.
 struct MemoryUse {
+  std::uint64_t constantBytes = 0;
   std::uint64_t localBytes = 0;
   std::uint64_t privateBytes = 0;
 };

@@ -1,6 +1,7 @@
 #include "compiler/frontend/kernel_signatures.h"
 
 #include "compiler/frontend/executable_checks.h"
+#include "compiler/frontend/source_limits.h"
 #include "compiler/library/spir.h"
 #include "contract/capabilities.h"
 
@@ -101,6 +102,7 @@ void requireWithin(const Function &kernel, StringRef what, std::uint64_t bytes,
 KernelSignature describeKernel(const Function &kernel) {
   const MemoryUse memory = checkKernel(kernel);
   requireWithin(kernel, "private memory", memory.privateBytes, kMaxPrivateBytes);
+  requireWithin(kernel, "constant data", memory.constantBytes, kMaxConstantBytes);
   KernelSignature signature{.name = kernel.getName().str(),
                             .requiredLocalSize = sizeAttribute(kernel, "reqd_work_group_size"),
                             .attributes = describeAttributes(kernel),

@@ -6,6 +6,7 @@
 
 #include <clang/AST/Attr.h>
 #include <clang/Basic/DiagnosticSema.h>
+#include <clang/Basic/Stack.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
@@ -70,18 +71,6 @@ public:
 
   /// The names of functions whose return type has an address space.
   std::vector<clang::SourceLocation> qualifiedFunctions;
-};
-
-struct ClockWatcher : clang::PPCallbacks {
-  explicit ClockWatcher(bool &usesClock) : usesClock(usesClock) {}
-
-  void MacroExpands(const clang::Token &name, const clang::MacroDefinition &, clang::SourceRange,
-                    const clang::MacroArgs *) override {
-    usesClock |= llvm::is_contained({"__DATE__", "__TIME__", "__TIMESTAMP__"},
-                                    name.getIdentifierInfo()->getName());
-  }
-
-  bool &usesClock;
 };
 
 /// Clang's own action would also link in its whole back end.
@@ -152,15 +141,29 @@ CompiledSource runClang(const llvm::MemoryBuffer &source, const CompileOptions &
   ModuleAction action(context, adjustments);
   const clang::FrontendInputFile input(source.getMemBufferRef(), clang::Language::OpenCL);
   if (!clang.createTarget() || !action.BeginSourceFile(clang, input)) return result;
-  const TokenWatcher watcher(clang.getPreprocessor(), adjustments.ignoredAddressSpaces);
-  clang.getPreprocessor().addPPCallbacks(std::make_unique<ClockWatcher>(result.usesClock));
+  TokenWatcher watcher(clang.getPreprocessor(), adjustments.ignoredAddressSpaces);
   llvm::consumeError(action.Execute());
   if (!clang.getDiagnostics().hasErrorOccurred()) result.module = action.takeModule();
+  result.usesClock = watcher.sawClockMacro();
   for (clang::SourceLocation function : printer.qualifiedFunctions)
     if (const auto qualifier = watcher.addressSpaceBefore(function))
       adjustments.ignoredAddressSpaces.insert(*qualifier);
   action.EndSourceFile();
   return result;
+}
+
+[[gnu::noinline]] void runBelowGap(llvm::function_ref<void()> job) {
+  std::array<char, clang::DesiredStackSize> gap;
+  asm volatile("" : : "r"(gap.data()));
+  job();
+  asm volatile("" : : "r"(gap.data()));
+}
+
+/// Near the end of what it takes to be an 8 MiB stack, Clang moves to another of that size. It
+/// stays on the compiler thread's far larger one if it starts beyond that point.
+void keepClangOnThisStack(llvm::function_ref<void()> job) {
+  clang::noteBottomOfStack();
+  runBelowGap(job);
 }
 
 /// Makes the module independent of the compiler that made it and of other translation units.
@@ -178,10 +181,13 @@ void makePortable(llvm::Module &module) {
 
 CompiledSource compileSource(std::string_view source, const CompileOptions &options,
                              std::span<const EmbeddedHeader> headers, llvm::LLVMContext &context) {
-  const auto buffer = llvm::MemoryBuffer::getMemBufferCopy(source, "<source>");
+  // Clang finds columns quickly only in lines that end.
+  const auto buffer = llvm::MemoryBuffer::getMemBufferCopy(std::string(source) + '\n', "<source>");
   for (Adjustments adjustments;;) {
     const Adjustments used = adjustments;
-    CompiledSource result = runClang(*buffer, options, headers, context, adjustments);
+    CompiledSource result;
+    keepClangOnThisStack(
+        [&] { result = runClang(*buffer, options, headers, context, adjustments); });
     if (adjustments != used) continue;
     if (!result.module) throw BuildError(BuildStatus::Failure, result.log);
     makePortable(*result.module);

@@ -1,6 +1,8 @@
 #include "compiler/frontend/token_watcher.h"
 
+#include "compiler/frontend/build_error.h"
 #include "compiler/frontend/source_limits.h"
+#include "compiler/jit/compiler_thread.h"
 
 #include <clang/Lex/Preprocessor.h>
 
@@ -12,10 +14,24 @@ std::string describeLocation(clang::SourceLocation location, const clang::Source
   return sources.getExpansionLoc(location).printToString(sources);
 }
 
+struct TokenWatcher::MacroObserver : clang::PPCallbacks {
+  explicit MacroObserver(TokenWatcher &watcher) : watcher(watcher) {}
+
+  void MacroExpands(const clang::Token &name, const clang::MacroDefinition &, clang::SourceRange,
+                    const clang::MacroArgs *) override {
+    watcher.countStep(name);
+    watcher.usesClock |= llvm::is_contained({"__DATE__", "__TIME__", "__TIMESTAMP__"},
+                                            name.getIdentifierInfo()->getName());
+  }
+
+  TokenWatcher &watcher;
+};
+
 TokenWatcher::TokenWatcher(clang::Preprocessor &preprocessor,
                            std::set<unsigned> ignoredAddressSpaces)
     : preprocessor(preprocessor), stackTop(static_cast<const char *>(__builtin_frame_address(0))),
       ignoredAddressSpaces(std::move(ignoredAddressSpaces)) {
+  preprocessor.addPPCallbacks(std::make_unique<MacroObserver>(*this));
   preprocessor.setPreprocessToken(true);
   // The token is the parser's own, and not constant.
   preprocessor.setTokenWatcher(
@@ -27,13 +43,16 @@ std::optional<unsigned> TokenWatcher::addressSpaceBefore(clang::SourceLocation f
   return found == qualifiedNames.end() ? std::nullopt : std::optional(found->second);
 }
 
-void TokenWatcher::watch(clang::Token &token) {
+void TokenWatcher::countStep(const clang::Token &token) {
   // Every recursion of the parser and the preprocessor takes a token at each level.
   const std::size_t stackBytes = stackTop - static_cast<const char *>(__builtin_frame_address(0));
   if (stackBytes > kMaxParserStackBytes) refuse(token, "the source is nested too deeply");
   if (++allTokens > kMaxTokens)
     refuse(token, "the source expands to more than " + llvm::Twine(kMaxTokens) + " tokens");
+}
 
+void TokenWatcher::watch(clang::Token &token) {
+  countStep(token);
   const bool reachesParser = preprocessor.getTokenCount() != parsedTokens;
   if (!reachesParser) return;
   parsedTokens = preprocessor.getTokenCount();
@@ -45,14 +64,16 @@ void TokenWatcher::watch(clang::Token &token) {
 /// A chain such as a+b+c+... is parsed by a loop, but gives a tree that is walked by recursion.
 /// The elements of an initialiser list form no such chain, so tables may be of any length.
 void TokenWatcher::measureStatement(const clang::Token &token) {
-  if (token.is(tok::semi)) {
-    statementTokens = 0;
-    initializers.clear();
-  } else if (token.is(tok::l_brace) && (previous == tok::equal || !initializers.empty())) {
-    initializers.push_back(statementTokens);
-  } else if (token.isOneOf(tok::comma, tok::r_brace) && !initializers.empty()) {
-    statementTokens = initializers.back();
-    if (token.is(tok::r_brace)) initializers.pop_back();
+  const Braces inner = braces.back();
+  const bool followsBlock = previous == tok::r_brace && token.getIdentifierInfo();
+  if (token.is(tok::l_brace)) {
+    braces.push_back({statementTokens, inner.areInitializer || previous == tok::equal});
+  } else if (token.is(tok::r_brace)) {
+    statementTokens = inner.tokensBefore;
+    if (braces.size() > 1) braces.pop_back();
+  } else if (token.is(tok::semi) || followsBlock ||
+             (token.is(tok::comma) && inner.areInitializer)) {
+    statementTokens = inner.tokensBefore;
   } else if (++statementTokens > kMaxStatementTokens) {
     refuse(token, "the statement has more than " + llvm::Twine(kMaxStatementTokens) + " tokens");
   }
@@ -77,8 +98,10 @@ void TokenWatcher::followAddressSpaces(clang::Token &token) {
 }
 
 void TokenWatcher::refuse(const clang::Token &token, const llvm::Twine &cause) const {
-  llvm::report_fatal_error(describeLocation(token.getLocation(), preprocessor.getSourceManager()) +
-                           ": " + cause);
+  std::exception_ptr error = std::make_exception_ptr(BuildError(
+      BuildStatus::Failure, describeLocation(token.getLocation(), preprocessor.getSourceManager()) +
+                                ": error: " + cause.str() + "\n"));
+  abandonJob(std::move(error));
 }
 
 } // namespace trefoil::compiler

@@ -20,7 +20,7 @@ namespace trefoil::compiler {
 std::string describeLocation(clang::SourceLocation location, const clang::SourceManager &sources);
 
 /// Enforces the limits of source_limits.h, of which Clang itself knows only the bracket depth.
-/// Beyond one of them, the job on the compiler thread ends with a CompileError.
+/// Beyond one of them, the job on the compiler thread ends with a BuildError.
 ///
 /// It also lets `global int f()` through, which Clang rejects and real programs contain. The
 /// address space keywords of a source are numbered, and those in `ignoredAddressSpaces` dropped.
@@ -29,10 +29,19 @@ public:
   TokenWatcher(clang::Preprocessor &preprocessor, std::set<unsigned> ignoredAddressSpaces);
   TokenWatcher(const TokenWatcher &) = delete;
 
+  /// Whether __DATE__, __TIME__ or __TIMESTAMP__ was expanded.
+  bool sawClockMacro() const { return usesClock; }
   /// The number of the address space keyword in the return type of the function named there.
   std::optional<unsigned> addressSpaceBefore(clang::SourceLocation functionName) const;
 
 private:
+  struct MacroObserver;
+  struct Braces {
+    std::size_t tokensBefore; ///< In the statement that they are part of.
+    bool areInitializer;
+  };
+
+  void countStep(const clang::Token &token);
   void watch(clang::Token &token);
   void measureStatement(const clang::Token &token);
   void followAddressSpaces(clang::Token &token);
@@ -42,10 +51,10 @@ private:
   const char *stackTop;
   std::size_t allTokens = 0;
   unsigned parsedTokens = 0;
+  bool usesClock = false;
 
   std::size_t statementTokens = 0;
-  /// For each open initialiser list, the length of the statement before it.
-  std::vector<std::size_t> initializers;
+  std::vector<Braces> braces = {{0, false}};
   clang::tok::TokenKind previous = clang::tok::unknown;
 
   std::set<unsigned> ignoredAddressSpaces;

@@ -7,7 +7,6 @@
 #include <cfenv>
 #include <csetjmp>
 #include <csignal>
-#include <exception>
 #include <mutex>
 #include <pthread.h>
 
@@ -30,20 +29,12 @@ thread_local Job *currentJob = nullptr;
 /// that LLVM held, or a static variable that it was initialising.
 pthread_rwlock_t forkGate = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 
-/// LLVM is built without exceptions, so its half-changed objects cannot be unwound or destroyed.
-/// The job's memory is given up instead.
-template <typename Error, typename... Arguments>
-[[noreturn]] void abandonJob(const Arguments &...arguments) {
-  if (!currentJob) throw Error(arguments...);
-  currentJob->failure = std::make_exception_ptr(Error(arguments...));
-  std::longjmp(currentJob->exit, 1);
-}
-
 void installHandlers() {
-  llvm::install_fatal_error_handler(
-      [](void *, const char *reason, bool) { abandonJob<CompileError>(reason); });
+  llvm::install_fatal_error_handler([](void *, const char *reason, bool) {
+    abandonJob(std::make_exception_ptr(CompileError(reason)));
+  });
   llvm::install_bad_alloc_error_handler(
-      [](void *, const char *, bool) { abandonJob<std::bad_alloc>(); });
+      [](void *, const char *, bool) { abandonJob(std::make_exception_ptr(std::bad_alloc())); });
   pthread_atfork([] { pthread_rwlock_wrlock(&forkGate); }, [] { pthread_rwlock_unlock(&forkGate); },
                  [] { forkGate = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP; });
 }
@@ -73,6 +64,12 @@ sigset_t asynchronousSignals() {
 }
 
 } // namespace
+
+void abandonJob(std::exception_ptr error) {
+  if (!currentJob) std::rethrow_exception(error);
+  currentJob->failure = std::move(error);
+  std::longjmp(currentJob->exit, 1);
+}
 
 void runOnCompilerThread(llvm::function_ref<void()> body) {
   if (currentJob) return body();
