@@ -144,7 +144,7 @@ def solve(fit: Fit, bits: int) -> tuple[list[float], float]:
             break
     with mp.workprec(bits):
         rounded = [float(+coefficient) for coefficient in coefficients]
-    return rounded, float(mp.log(max(map(abs, errors(rounded))), 2))
+    return rounded, float(mp.log(max(abs(error) for error in errors(rounded)), 2))
 
 
 def literal(value: float, precision: str) -> str:
