@@ -2,6 +2,7 @@
 #include "writer.h"
 
 #include <algorithm>
+#include <set>
 
 namespace trefoil::generator {
 
@@ -108,8 +109,7 @@ void Writer::declarePrivateArray(Scope &scope, Block &out) {
     Type type = base.type.pointee();
     Expr filler = mix(value(inner, type, false, 0), adapt(i, type));
     out.push_back(assign(i, constant(kInt, 0)));
-    out.push_back(
-        {Stmt::For, {less(i, count)}, {{assign(element(base, i), filler)}, {assign(i, i + 1)}}});
+    out.push_back(countedLoop(i, count, {assign(element(base, i), filler)}));
   };
 
   if (random_.percent(25)) { // A union, for accesses of several sizes to the same bytes.
@@ -127,7 +127,7 @@ void Writer::declarePrivateArray(Scope &scope, Block &out) {
   }
 
   Type type = elementType();
-  int count = type.isRecord() ? random_.between(1, 2) : random_.pick({2, 3, 4, 5, 8, 8, 17});
+  int count = type.isRecord() ? random_.between(1, 2) : random_.pick({2, 3, 4, 4, 5, 8, 8, 17, 40});
   for (int left = random_.pick({1, 1, 2}); left > 0; --left) {
     bool hasList = !type.isRecord() && type.lanes == 1 && random_.percent(40);
     Expr base = declare(
@@ -157,9 +157,19 @@ Expr Writer::digest(const Scope &scope, Type type) {
 }
 
 void Writer::storeResults(const Scope &scope, Block &out) {
-  for (const Array &array : scope.arrays)
-    if (array.base.type.pointsTo == Space::Private)
+  std::set<Lane> done;
+  for (const Array &array : scope.arrays) {
+    if (array.base.type.pointsTo != Space::Private || !done.insert(array.base.detail).second)
+      continue;
+    if (array.base.type.record >= 0 || random_.percent(30)) {
       accumulate(scope, out, numberIn(scope, array, false).place);
+      continue;
+    }
+    Expr i = temporary("i", kInt);
+    Block turn;
+    accumulate(scope, turn, element(array.base, i));
+    out.insert(out.end(), {assign(i, constant(kInt, 0)), countedLoop(i, array.count, turn)});
+  }
   for (const Operand &variable : scope.variables) {
     Array result = newOutput(variable.expr.type);
     if (result.rule >= Array::OneItem) result.rule = Array::Contiguous;

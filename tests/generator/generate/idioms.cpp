@@ -8,10 +8,6 @@ const Stmt kBarrier{Stmt::Barrier};
 
 void append(Block &out, const Block &more) { out.insert(out.end(), more.begin(), more.end()); }
 
-Stmt countedLoop(const Expr &counter, const Expr &bound, Block body) {
-  return {Stmt::For, {less(counter, bound)}, {std::move(body), {assign(counter, counter + 1)}}};
-}
-
 } // namespace
 
 /// Every work-item writes its slot of a tile, and after a barrier reads the slots of others.

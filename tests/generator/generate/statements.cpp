@@ -71,7 +71,7 @@ void Writer::assignment(const Scope &scope, Block &out) {
   if (place.type.lanes > 1 && random_.percent(35))
     place = randomSwizzle(place, random_.between(1, 2), true);
   Expr fresh = value(scope, place.type, uniform || random_.percent(20));
-  out.push_back(assign(place, random_.percent(70) ? mix(place, fresh) : fresh));
+  out.push_back(assign(place, random_.percent(80) ? mix(place, fresh) : fresh));
 }
 
 void Writer::arrayStore(const Scope &scope, Block &out) {

@@ -165,7 +165,8 @@ Expr Writer::condition(const Scope &scope, bool uniform, int depth) {
     return {random_.pick({Op::AndAlso, Op::OrElse}),
             kInt,
             {condition(scope, uniform || random_.percent(30), 0), condition(scope, uniform, 0)}};
-  Op op = random_.pick({Op::Less, Op::Less, Op::LessEqual, Op::Equal, Op::NotEqual});
+  Op op =
+      random_.pick({Op::Less, Op::LessEqual, Op::LessEqual, Op::Equal, Op::NotEqual, Op::NotEqual});
   int kind = random_.below(10);
   // Conditions on which whole vectors often agree, for the paths that skip or drop the mask.
   if (kind < 2 && !uniform)

@@ -43,6 +43,10 @@ inline Stmt when(const Expr &condition, Block body) {
   return {Stmt::If, {condition}, {std::move(body), {}}};
 }
 
+inline Stmt countedLoop(const Expr &counter, const Right &bound, Block body) {
+  return {Stmt::For, {less(counter, bound)}, {std::move(body), {assign(counter, counter + 1)}}};
+}
+
 struct Field {
   Type type;
   int count = 0; ///< Not zero for an array.
