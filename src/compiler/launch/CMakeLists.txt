@@ -1,0 +1,3 @@
+trefoil_compiler_stage(trefoil_launch
+  SOURCES dispatch.cpp explanation.cpp jit_kernel.cpp launch_facts.cpp pipeline.cpp
+  USES trefoil_library trefoil_specialize trefoil_workgroup trefoil_jit)

@@ -1,0 +1,111 @@
+#include "compiler/analysis/control_tree.h"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/SetVector.h>
+#include <llvm/IR/CFG.h>
+
+using namespace llvm;
+
+namespace trefoil::compiler {
+namespace {
+
+ControlNode *commonDominator(ControlNode *a, ControlNode *b) {
+  while (a != b) {
+    if (a->order < b->order) std::swap(a, b);
+    a = a->dominator;
+  }
+  return a;
+}
+
+ControlNode *commonPostDominator(ControlNode *a, ControlNode *b) {
+  while (a && b && a != b) {
+    if (a->order > b->order) std::swap(a, b);
+    a = a->postDominator;
+  }
+  return a == b ? a : nullptr;
+}
+
+} // namespace
+
+ControlTree::ControlTree(Function &function) : dominators(function), loopInfo(dominators) {
+  auto addNode = [&](BasicBlock *block, Loop *loop, Loop *enclosing) {
+    return &nodes.emplace_back(ControlNode{.block = block,
+                                           .loop = loop,
+                                           .enclosing = loopNodes.lookup(enclosing),
+                                           .order = unsigned(nodes.size())});
+  };
+  for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&function)) {
+    orderedBlocks.push_back(block);
+    Loop *loop = loopInfo.getLoopFor(block);
+    if (loop && loop->getHeader() == block) {
+      ControlNode *node = addNode(block, loop, loop->getParentLoop());
+      loopNodes[loop] = node;
+    }
+    blockNodes[block] = addNode(block, nullptr, loop);
+  }
+  for (BasicBlock *block : orderedBlocks)
+    for (BasicBlock *successor : successors(block))
+      addEdge(block, successor);
+  findDominators();
+}
+
+void ControlTree::addEdge(BasicBlock *from, BasicBlock *to) {
+  ControlNode *source = blockNodes[from];
+  for (; source->enclosing && !source->enclosing->loop->contains(to); source = source->enclosing)
+    source->leadsToEnd = true;
+  if (source->enclosing && source->enclosing->block == to) {
+    source->leadsToEnd = true;
+    return;
+  }
+  ControlNode *target = blockNodes[to];
+  if (target->enclosing != source->enclosing) target = target->enclosing;
+  if (!is_contained(source->successors, target)) source->successors.push_back(target);
+}
+
+void ControlTree::findDominators() {
+  for (ControlNode &node : nodes) {
+    if (node.dominator) node.dominator->children.push_back(&node);
+    for (ControlNode *successor : node.successors)
+      successor->dominator =
+          successor->dominator ? commonDominator(successor->dominator, &node) : &node;
+  }
+  for (ControlNode &node : reverse(nodes)) {
+    if (node.leadsToEnd || node.successors.empty()) continue;
+    node.postDominator = node.successors.front();
+    for (ControlNode *successor : node.successors)
+      node.postDominator = commonPostDominator(node.postDominator, successor);
+  }
+}
+
+bool ControlTree::markDivergent(const BasicBlock *block) {
+  ControlNode &node = *blockNodes[block];
+  if (node.diverges) return false;
+  markDivergent(node);
+  return true;
+}
+
+void ControlTree::markDivergent(ControlNode &node) {
+  node.diverges = true;
+  SmallSetVector<ControlNode *, 16> reached(node.successors.begin(), node.successors.end());
+  for (size_t i = 0; i < reached.size(); ++i) {
+    ControlNode &next = *reached[i];
+    // A node whose dominator comes after the branch gets all of that dominator's lanes or none.
+    bool splitBelowDominator = next.dominator->order <= node.order;
+    next.mergesLanes |= splitBelowDominator;
+    if (&next == node.postDominator) continue;
+    next.isPartial |= splitBelowDominator;
+    next.isInDivergentRegion = true;
+    reached.insert_range(next.successors);
+  }
+  // Lanes that do not meet again inside the loop's body leave the loop at different times.
+  if (!node.postDominator && node.enclosing && !node.enclosing->diverges)
+    markDivergent(*node.enclosing);
+}
+
+bool ControlTree::isUnderDivergence(const BasicBlock *block) const {
+  for (const ControlNode *node = &nodeOf(block); node; node = node->enclosing)
+    if (node->isInDivergentRegion || (node->loop && node->diverges)) return true;
+  return false;
+}
+
+} // namespace trefoil::compiler

@@ -1,0 +1,166 @@
+#include "compiler/analysis/cost_model.h"
+
+#include "compiler/analysis/memory_access.h"
+#include "compiler/analysis/primitives.h"
+
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <cmath>
+
+using namespace llvm;
+
+namespace trefoil::compiler {
+namespace {
+
+constexpr double kAssumedTrips = 16;
+constexpr double kMaxFrequency = 1e12;
+constexpr double kRareFrequency = 0.01;
+
+constexpr double kScalarCycles = 0.3;
+constexpr double kVectorCycles = 0.6;
+constexpr double kMemoryCycles = 0.6;
+constexpr double kDivisionCycles = 5;
+constexpr double kMispredictionCycles = 3;
+constexpr double kGatherLaneCycles = 1.4;
+constexpr double kScatterLaneCycles = 2;
+constexpr double kLaneLoopCycles = 2.5;
+constexpr double kAtomicCycles = 10;
+/// Lanes that have left a loop wait for the slowest.
+constexpr double kDivergentLoopPenalty = 1.5;
+
+bool isFree(const Instruction &instruction) {
+  return isa<PHINode, FreezeInst, AllocaInst, LifetimeIntrinsic, AddrSpaceCastInst, BitCastInst>(
+             instruction) ||
+         asPrimitive(&instruction);
+}
+
+bool isSlowArithmetic(const Instruction &instruction) {
+  if (instruction.isIntDivRem()) return !isa<Constant>(instruction.getOperand(1));
+  const auto *intrinsic = dyn_cast<IntrinsicInst>(&instruction);
+  return instruction.getOpcode() == Instruction::FDiv ||
+         (intrinsic && intrinsic->getIntrinsicID() == Intrinsic::sqrt);
+}
+
+bool callsSlowPath(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  return call && call->hasFnAttr(Attribute::Cold);
+}
+
+} // namespace
+
+CostModel::CostModel(Function &kernel, const Target &target, bool smallBuffers)
+    : kernel(kernel), target(target), smallBuffers(smallBuffers) {
+  DominatorTree dominators(kernel);
+  LoopInfo loops(dominators);
+  TargetLibraryInfoImpl libraryFacts(kernel.getParent()->getTargetTriple());
+  TargetLibraryInfo library(libraryFacts);
+  AssumptionCache assumptions(kernel);
+  ScalarEvolution evolution(kernel, library, assumptions, dominators, loops);
+
+  DenseMap<const Loop *, double> rounds{{nullptr, 1}};
+  for (const Loop *loop : loops.getLoopsInPreorder()) {
+    unsigned exact = evolution.getSmallConstantTripCount(loop);
+    unsigned most = evolution.getSmallConstantMaxTripCount(loop);
+    double trips = exact ? exact : most ? std::min<double>(most, kAssumedTrips) : kAssumedTrips;
+    double total = std::min(rounds[loop->getParentLoop()] * trips, kMaxFrequency);
+    rounds[loop] = total;
+  }
+  for (const BasicBlock &block : kernel)
+    frequencies[&block] =
+        rounds[loops.getLoopFor(&block)] * (any_of(block, callsSlowPath) ? kRareFrequency : 1);
+}
+
+double CostModel::registersFor(Type *type, unsigned width) const {
+  if (!type->isSized()) return 1;
+  auto *vector = dyn_cast<FixedVectorType>(type);
+  double components = vector ? vector->getNumElements() : 1;
+  double bits = kernel.getDataLayout().getTypeSizeInBits(type->getScalarType());
+  if (width == 1) return std::ceil(components * bits / target.vectorBits);
+  return components * std::ceil(width * bits / target.vectorBits);
+}
+
+double CostModel::scalarCyclesOf(const Instruction &instruction) const {
+  if (isFree(instruction)) return 0;
+  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction))
+    return instruction.getOperand(0)->getType()->getPointerAddressSpace() == kLocal
+               ? 2 * kMemoryCycles
+               : kAtomicCycles;
+  if (isa<LoadInst, StoreInst>(instruction))
+    return kMemoryCycles * registersFor(getLoadStoreType(&instruction), 1);
+  if (isSlowArithmetic(instruction)) return kDivisionCycles;
+  Type *type = instruction.getType();
+  return type->isVectorTy() || type->isFloatingPointTy() ? kVectorCycles * registersFor(type, 1)
+                                                         : kScalarCycles;
+}
+
+double CostModel::scalarCycles() const {
+  double cycles = 0;
+  for (const Instruction &instruction : instructions(kernel)) {
+    const auto *branch = dyn_cast<BranchInst>(&instruction);
+    bool mayMispredict = branch && branch->isConditional() &&
+                         frequency(branch->getSuccessor(0)) == frequency(branch->getSuccessor(1));
+    cycles += frequency(instruction.getParent()) *
+              (mayMispredict ? kMispredictionCycles : scalarCyclesOf(instruction));
+  }
+  return cycles;
+}
+
+double CostModel::accessCycles(const Instruction &access, const LaneShapes &shapes,
+                               unsigned width) const {
+  MemoryAccess plan = classifyAccess(access, shapes, smallBuffers);
+  Type *type = getLoadStoreType(&access);
+  double registers = registersFor(type, width);
+  double shuffles = type->isVectorTy() ? 3 * kVectorCycles * registers : 0;
+  double scattered =
+      width * (isa<LoadInst>(access) ? kGatherLaneCycles : kScatterLaneCycles) + shuffles;
+  if (shapes.of(getLoadStorePointerOperand(&access)).kind == Shape::Computed) return scattered;
+
+  double check = plan.needsCheck ? 4 * kVectorCycles : 0;
+  switch (plan.kind) {
+  case MemoryAccess::Single: return check + kMemoryCycles;
+  case MemoryAccess::Span: {
+    double spread =
+        double(AbsoluteValue(plan.stride)) / kernel.getDataLayout().getTypeStoreSize(type);
+    return check + 2 * kMemoryCycles * registers * spread + shuffles;
+  }
+  case MemoryAccess::Spaced:
+  case MemoryAccess::Scattered: return scattered;
+  case MemoryAccess::LaneByLane: break;
+  }
+  return width * kLaneLoopCycles;
+}
+
+double CostModel::cyclesOf(const Instruction &instruction, const LaneShapes &shapes,
+                           unsigned width) const {
+  if (isa<LoadInst, StoreInst>(instruction)) return accessCycles(instruction, shapes, width);
+  Shape shape = shapes.of(&instruction);
+  if (isFree(instruction) || shape.isUniform() || shape.kind == Shape::Strided)
+    return scalarCyclesOf(instruction);
+  if (instruction.isTerminator())
+    return shapes.control().nodeOf(instruction.getParent()).diverges ? 2 : kScalarCycles;
+  if (isa<ShuffleVectorInst, InsertElementInst, ExtractElementInst, GetElementPtrInst>(instruction))
+    return 0;
+  if (isa<AtomicRMWInst>(instruction) && shapes.isUniform(instruction.getOperand(0)))
+    return 2 * kAtomicCycles;
+  if (instruction.mayReadOrWriteMemory() || callsSlowPath(instruction))
+    return width * (kLaneLoopCycles + scalarCyclesOf(instruction));
+  return registersFor(instruction.getType(), width) *
+         (isSlowArithmetic(instruction) ? 2 * kDivisionCycles : kVectorCycles);
+}
+
+double CostModel::gangCycles(const LaneShapes &shapes, unsigned width) const {
+  double cycles = 0;
+  for (const BasicBlock &block : kernel) {
+    const ControlNode *loop = shapes.control().nodeOf(&block).enclosing;
+    double weight = frequency(&block) * (loop && loop->diverges ? kDivergentLoopPenalty : 1);
+    for (const Instruction &instruction : block)
+      cycles += weight * cyclesOf(instruction, shapes, width);
+  }
+  return cycles;
+}
+
+} // namespace trefoil::compiler

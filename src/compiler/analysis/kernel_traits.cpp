@@ -1,0 +1,90 @@
+#include "compiler/analysis/kernel_traits.h"
+
+#include "compiler/analysis/primitives.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace trefoil::compiler {
+namespace {
+
+constexpr uint64_t kAssumedTrips = 32;
+constexpr unsigned kMaxCountedDepth = 2;
+
+bool usesLocalMemory(const Function &kernel) {
+  auto isLocal = [](const Value &value) {
+    return value.getType()->isPointerTy() && value.getType()->getPointerAddressSpace() == kLocal;
+  };
+  return any_of(kernel.args(), isLocal) || any_of(kernel.getParent()->globals(), isLocal);
+}
+
+/// Walks back through arithmetic from the places where a constant helps most.
+SmallSetVector<const Value *, 32> findSteeringValues(const Function &kernel,
+                                                     const LoopInfo &loops) {
+  auto addOperands = [](SmallSetVector<const Value *, 32> &values) {
+    for (size_t i = 0; i < values.size(); ++i)
+      if (isa<BinaryOperator, CastInst, ICmpInst, SelectInst, PHINode, FreezeInst, MinMaxIntrinsic>(
+              values[i]))
+        for (const Value *operand : cast<Instruction>(values[i])->operands())
+          if (operand->getType()->isIntegerTy()) values.insert(operand);
+  };
+
+  SmallSetVector<const Value *, 32> indices, steering;
+  for (const Instruction &instruction : instructions(kernel)) {
+    if (const auto *address = dyn_cast<GetElementPtrInst>(&instruction))
+      indices.insert(address->idx_begin(), address->idx_end());
+    if (instruction.isIntDivRem()) steering.insert(instruction.getOperand(1));
+    const auto *branch = dyn_cast<BranchInst>(&instruction);
+    const Loop *loop = loops.getLoopFor(instruction.getParent());
+    if (branch && branch->isConditional() && loop && loop->isLoopExiting(branch->getParent()))
+      steering.insert(branch->getCondition());
+  }
+  addOperands(indices);
+  for (const Value *index : indices)
+    if (const auto *step = dyn_cast<BinaryOperator>(index);
+        step && step->getOpcode() == Instruction::Mul && !isa<Constant>(step->getOperand(1)))
+      steering.insert(step);
+  addOperands(steering);
+  return steering;
+}
+
+} // namespace
+
+KernelTraits findTraits(Function &kernel) {
+  DominatorTree dominators(kernel);
+  LoopInfo loops(dominators);
+  KernelTraits traits;
+  traits.cooperates = usesLocalMemory(kernel);
+  for (const BasicBlock &block : kernel) {
+    uint64_t runs = 1;
+    for (unsigned depth = std::min(loops.getLoopDepth(&block), kMaxCountedDepth); depth > 0;
+         --depth)
+      runs *= kAssumedTrips;
+    traits.work += runs * block.size();
+    for (const Instruction &instruction : block)
+      if (std::optional<PrimitiveCall> call = asPrimitive(&instruction)) {
+        traits.cooperates |= call->primitive == Primitive::Barrier;
+        traits.observesGroups |=
+            is_contained({Primitive::LocalSize, Primitive::EnqueuedLocalSize, Primitive::LocalId,
+                          Primitive::GroupCount, Primitive::GroupId},
+                         call->primitive);
+      }
+  }
+  traits.observesGroups |= traits.cooperates;
+
+  for (const Value *value : findSteeringValues(kernel, loops)) {
+    const auto *argument = dyn_cast<Argument>(value);
+    if (argument && argument->getArgNo() < KernelTraits::kTrackedArguments)
+      traits.steeringArguments.set(argument->getArgNo());
+    if (isPrimitive(value, Primitive::GlobalSize) || isPrimitive(value, Primitive::GroupCount))
+      traits.steeringGlobalSize[asPrimitive(value)->dimension] = true;
+  }
+  return traits;
+}
+
+} // namespace trefoil::compiler

@@ -1,0 +1,27 @@
+// What the launcher must know about a kernel to decide which facts are worth a variant.
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+#include <array>
+#include <bitset>
+
+namespace trefoil::compiler {
+
+/// Plain bytes, so that the kernel cache can hold them.
+struct KernelTraits {
+  /// Later arguments are never specialised.
+  static constexpr unsigned kTrackedArguments = 256;
+
+  /// Integers that scale an index, divide, or bound a loop.
+  std::bitset<kTrackedArguments> steeringArguments;
+  std::array<bool, 3> steeringGlobalSize{};
+  bool cooperates = false;     ///< It has barriers or local memory.
+  bool observesGroups = false; ///< It cooperates, or asks about its group.
+  std::uint64_t work = 0;      ///< A rough count of the instructions that one work-item runs.
+};
+
+/// Needs a flattened kernel.
+KernelTraits findTraits(llvm::Function &kernel);
+
+} // namespace trefoil::compiler

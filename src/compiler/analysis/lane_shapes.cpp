@@ -1,0 +1,114 @@
+#include "compiler/analysis/lane_shapes.h"
+
+#include "compiler/analysis/primitives.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+
+using namespace llvm;
+
+namespace trefoil::compiler {
+namespace {
+
+constexpr StringLiteral kShapeMetadata = "trefoil.shape";
+
+bool mayPointToPrivateArray(const Value *pointer) {
+  unsigned space = pointer->getType()->getPointerAddressSpace();
+  if (space != kPrivate && space != kGeneric) return false;
+  SmallVector<const Value *, 4> objects;
+  getUnderlyingObjects(pointer, objects, nullptr, 0);
+  return any_of(objects, IsaPred<AllocaInst>);
+}
+
+} // namespace
+
+Neighbours Neighbours::inGang(unsigned dimension, unsigned width, bool alignedGlobally) {
+  Neighbours gang{
+      .width = width, .lane = Shape::strided(1, 64, Log2_32(width)), .gangFrame = Shape::uniform()};
+  gang.localId.fill(Shape::uniform());
+  gang.globalId.fill(Shape::uniform());
+  gang.localId[dimension] = gang.lane;
+  gang.globalId[dimension] = alignedGlobally ? gang.lane : Shape::strided(1);
+  return gang;
+}
+
+Neighbours Neighbours::inGroup() {
+  Neighbours group{.lane = Shape::varying(), .gangFrame = Shape::varying()};
+  group.localId.fill(Shape::varying());
+  group.globalId.fill(Shape::varying());
+  return group;
+}
+
+LaneShapes::LaneShapes(Function &function, const Neighbours &neighbours)
+    : neighbours(neighbours), tree(function) {
+  // Starts from the best case, and only ever gives knowledge up, so it comes to an end.
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (const BasicBlock *block : tree.blocks()) {
+      for (const Instruction &instruction : *block) {
+        if (instruction.getType()->isVoidTy()) continue;
+        Shape before = of(&instruction);
+        Shape after = either(before, derive(instruction));
+        if (after == before) continue;
+        shapes[&instruction] = after;
+        changed = true;
+      }
+      const auto *branch = dyn_cast<BranchInst>(block->getTerminator());
+      if (branch && branch->isConditional() && !isUniform(branch->getCondition()))
+        changed |= tree.markDivergent(block);
+    }
+  }
+}
+
+Shape LaneShapes::of(const Value *value) const {
+  return isa<Instruction>(value) ? shapes.lookup(value) : Shape::uniform();
+}
+
+Shape LaneShapes::derive(const Instruction &instruction) const {
+  if (const auto *phi = dyn_cast<PHINode>(&instruction)) return derivePhi(*phi);
+  if (const auto *load = dyn_cast<LoadInst>(&instruction)) return deriveLoad(*load);
+  if (std::optional<PrimitiveCall> call = asPrimitive(&instruction)) {
+    switch (call->primitive) {
+    case Primitive::LocalId: return neighbours.localId[call->dimension];
+    case Primitive::GlobalId: return neighbours.globalId[call->dimension];
+    case Primitive::Lane: return neighbours.lane;
+    case Primitive::GangFrame: return neighbours.gangFrame;
+    default: return Shape::uniform();
+    }
+  }
+  if (instruction.mayReadOrWriteMemory()) return Shape::varying();
+  return deriveShape(instruction, neighbours.width, [&](const Value *value) { return of(value); });
+}
+
+Shape LaneShapes::derivePhi(const PHINode &phi) const {
+  Shape shape;
+  for (const Value *incoming : phi.incoming_values())
+    shape = either(shape, of(incoming));
+  if (!tree.nodeOf(phi.getParent()).mergesLanes) return shape;
+  return shape.isUniform() ? Shape::varying() : blend(shape, shape);
+}
+
+Shape LaneShapes::deriveLoad(const LoadInst &load) const {
+  if (const MDNode *known = load.getMetadata(kShapeMetadata)) {
+    auto field = [&](unsigned index) {
+      return mdconst::extract<ConstantInt>(known->getOperand(index))->getSExtValue();
+    };
+    return {Shape::Kind(field(0)), field(1), uint8_t(field(2)), uint8_t(field(3))};
+  }
+  // Another gang may change a volatile or atomic value in the meantime.
+  bool comparesGangs = !neighbours.gangFrame.isUniform();
+  if (!isUniform(load.getPointerOperand()) || (comparesGangs && !load.isSimple()) ||
+      mayPointToPrivateArray(load.getPointerOperand()))
+    return Shape::varying();
+  return Shape::uniform();
+}
+
+void LaneShapes::remember(LoadInst &load, Shape shape) {
+  SmallVector<Metadata *, 4> fields;
+  for (int64_t field :
+       std::initializer_list<int64_t>{shape.kind, shape.stride, shape.exactBits, shape.alignment})
+    fields.push_back(ConstantAsMetadata::get(
+        ConstantInt::getSigned(Type::getInt64Ty(load.getContext()), field)));
+  load.setMetadata(kShapeMetadata, MDNode::get(load.getContext(), fields));
+}
+
+} // namespace trefoil::compiler

@@ -1,0 +1,64 @@
+#include "compiler/analysis/memory_access.h"
+
+#include "compiler/analysis/primitives.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+
+using namespace llvm;
+
+namespace trefoil::compiler {
+namespace {
+
+/// A span may hold this many elements for each one that is used.
+constexpr int64_t kMaxSpanWaste = 4;
+
+bool isNear(const Value *pointer, bool smallBuffers) {
+  if (pointer->getType()->getPointerAddressSpace() == kLocal) return true;
+  SmallVector<const Value *, 4> objects;
+  getUnderlyingObjects(pointer, objects, nullptr, 0);
+  return all_of(objects, [&](const Value *object) {
+    if (isa<Argument>(object)) return smallBuffers;
+    return isa<GlobalVariable, AllocaInst>(object) || isPrimitive(object, Primitive::GangFrame);
+  });
+}
+
+} // namespace
+
+bool packsIntoVectors(Type *type) {
+  if (type->isIntegerTy()) return is_contained({8U, 16U, 32U, 64U}, type->getIntegerBitWidth());
+  return type->isPointerTy() || type->isFloatingPointTy();
+}
+
+MemoryAccess classifyAccess(const Instruction &access, const LaneShapes &shapes,
+                            bool smallBuffers) {
+  const Value *pointer = getLoadStorePointerOperand(&access);
+  Type *type = getLoadStoreType(&access);
+  Shape shape = shapes.of(pointer);
+  if (shape.isUniform()) return {MemoryAccess::Single};
+  bool isSharedVolatile = access.isVolatile() && getLoadStoreAddressSpace(&access) == kGlobal;
+  if (access.isAtomic() || isSharedVolatile || !packsIntoVectors(type->getScalarType()))
+    return {MemoryAccess::LaneByLane};
+
+  const DataLayout &layout = access.getDataLayout();
+  auto elementBytes = int64_t(layout.getTypeStoreSize(type->getScalarType()));
+  auto valueBytes = int64_t(layout.getTypeStoreSize(type));
+  MemoryAccess result{.isNear = isNear(pointer, smallBuffers)};
+  if (shape.kind == Shape::Varying) return result;
+
+  // Addresses that agree with a stride in their low 32 bits, and are near, agree in all bits.
+  bool isCertain = shape.kind == Shape::Strided && shape.exactBits >= (result.isNear ? 32 : 64);
+  result.stride = shape.hasStride() ? shape.stride : int64_t(layout.getTypeAllocSize(type));
+  if (result.isNear) result.stride = SignExtend64<32>(result.stride);
+  auto distance = int64_t(std::min<uint64_t>(AbsoluteValue(result.stride), INT32_MAX));
+  if (distance == 0)
+    result.kind = MemoryAccess::Single;
+  else if (distance % elementBytes == 0 && distance >= valueBytes &&
+           distance <= kMaxSpanWaste * valueBytes)
+    result.kind = MemoryAccess::Span;
+  else if (isCertain)
+    result.kind = MemoryAccess::Spaced;
+  result.needsCheck = !isCertain && result.kind != MemoryAccess::Scattered;
+  return result;
+}
+
+} // namespace trefoil::compiler

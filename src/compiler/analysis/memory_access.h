@@ -1,0 +1,36 @@
+// Chooses how the lanes of a gang carry out a load or store.
+#pragma once
+
+#include "compiler/analysis/lane_shapes.h"
+
+namespace trefoil::compiler {
+
+struct MemoryAccess {
+  enum Kind : std::uint8_t {
+    Single,     ///< All lanes use one address.
+    Span,       ///< Lanes lie `stride` bytes apart, close enough for whole vectors and shuffles.
+    Spaced,     ///< Lanes lie `stride` bytes apart, too far for that.
+    Scattered,  ///< A gather or scatter.
+    LaneByLane, ///< Atomic, or of a type that vectors cannot hold.
+  };
+
+  Kind kind = Scattered;
+  std::int64_t stride = 0;
+  /// The stride is a guess: each gang tests it, and falls back to Scattered.
+  bool needsCheck = false;
+  /// All that the lanes can reach lies within 2 GiB of the pointer that the address starts from,
+  /// so 32-bit offsets are enough.
+  bool isNear = false;
+};
+
+/// Buffers up to this size make accesses near.
+inline constexpr std::uint64_t kSmallBufferBytes = std::uint64_t(1) << 30;
+
+/// `access` is a load or a store.
+MemoryAccess classifyAccess(const llvm::Instruction &access, const LaneShapes &shapes,
+                            bool smallBuffers);
+
+/// Whether a vector of this scalar type has the layout of an array of it.
+bool packsIntoVectors(llvm::Type *type);
+
+} // namespace trefoil::compiler

@@ -1,0 +1,62 @@
+#include "compiler/analysis/optimizer.h"
+
+#include "compiler/analysis/kernel_aliasing.h"
+#include "contract/compiler.h"
+
+#include <llvm/Analysis/BasicAliasAnalysis.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Transforms/IPO/GlobalDCE.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+using namespace llvm;
+
+namespace trefoil::compiler {
+
+struct Optimizer::Managers {
+  PassBuilder passes;
+  // In this order, so that each is destroyed before those that it refers to.
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager callGraph;
+  ModuleAnalysisManager modules;
+
+  explicit Managers(TargetMachine &machine) : passes(&machine) {
+    functions.registerPass([] { return KernelAliasing(); });
+    functions.registerPass([] {
+      AAManager aliasing;
+      aliasing.registerFunctionAnalysis<KernelAliasing>();
+      aliasing.registerFunctionAnalysis<BasicAA>();
+      return aliasing;
+    });
+    passes.registerModuleAnalyses(modules);
+    passes.registerFunctionAnalyses(functions);
+    passes.registerLoopAnalyses(loops);
+    passes.crossRegisterProxies(loops, functions, callGraph, modules);
+  }
+};
+
+Optimizer::Optimizer(TargetMachine &machine)
+    : targetMachine(machine), managers(std::make_unique<Managers>(machine)) {}
+Optimizer::~Optimizer() = default;
+
+void Optimizer::run(Function &function, StringRef pipeline) {
+  FunctionPassManager passes;
+  if (Error error = managers->passes.parsePassPipeline(passes, pipeline))
+    throw CompileError(toString(std::move(error)));
+  passes.run(function, managers->functions);
+  // Our stages change functions without telling the manager.
+  managers->functions.clear();
+}
+
+void Optimizer::normalizeControlFlow(Function &function) {
+  run(function, "lower-switch");
+  EliminateUnreachableBlocks(function);
+  run(function, "fix-irreducible,loop-simplify,lcssa");
+}
+
+void removeUnusedDefinitions(Module &module) {
+  ModuleAnalysisManager unused;
+  GlobalDCEPass().run(module, unused);
+}
+
+} // namespace trefoil::compiler

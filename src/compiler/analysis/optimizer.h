@@ -1,0 +1,33 @@
+// Runs LLVM's own passes.
+#pragma once
+
+#include <llvm/IR/Function.h>
+#include <llvm/Target/TargetMachine.h>
+
+#include <memory>
+
+namespace trefoil::compiler {
+
+class Optimizer {
+public:
+  explicit Optimizer(llvm::TargetMachine &machine);
+  ~Optimizer();
+
+  llvm::TargetMachine &machine() const { return targetMachine; }
+
+  /// `pipeline` lists function passes as `opt -passes` does.
+  void run(llvm::Function &function, llvm::StringRef pipeline);
+
+  /// Gives control flow the form that ControlTree needs.
+  void normalizeControlFlow(llvm::Function &function);
+
+private:
+  struct Managers;
+  llvm::TargetMachine &targetMachine;
+  std::unique_ptr<Managers> managers;
+};
+
+/// Erases the functions and variables that no external definition needs.
+void removeUnusedDefinitions(llvm::Module &module);
+
+} // namespace trefoil::compiler

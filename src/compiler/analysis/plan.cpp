@@ -1,0 +1,93 @@
+#include "compiler/analysis/plan.h"
+
+#include "compiler/analysis/cost_model.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+
+#include <cmath>
+
+using namespace llvm;
+
+namespace trefoil::compiler {
+namespace {
+
+constexpr uint64_t kMaxGangPrivateBytes = 64 << 20;
+
+/// Dimension 0 is nearly always the contiguous one, so another must be clearly better.
+constexpr double kOtherDimensionPenalty = 1.2;
+
+uint64_t privateBytesOf(const Function &kernel) {
+  uint64_t bytes = 0;
+  for (const Instruction &instruction : instructions(kernel))
+    if (const auto *array = dyn_cast<AllocaInst>(&instruction))
+      bytes += array->getAllocationSize(kernel.getDataLayout()).value_or(TypeSize::getZero());
+  return bytes;
+}
+
+/// A lane that spins on a lock would keep the lane that holds it from going on.
+bool mayTakeLocks(Function &kernel) {
+  ControlTree control(kernel);
+  return any_of(instructions(kernel), [&](const Instruction &instruction) {
+    const auto *update = dyn_cast<AtomicRMWInst>(&instruction);
+    bool exchanges = isa<AtomicCmpXchgInst>(instruction) ||
+                     (update && update->getOperation() == AtomicRMWInst::Xchg);
+    return exchanges && control.nodeOf(instruction.getParent()).enclosing;
+  });
+}
+
+/// How many work-items a gang can draw from along a dimension, or 0 for plenty.
+uint64_t extentOf(const Specialization &facts, unsigned dimension) {
+  if (facts.localSize && !facts.ownTiles) return (*facts.localSize)[dimension];
+  return facts.narrowGlobalSize[dimension];
+}
+
+Plan planFor(const Specialization &facts, unsigned dimension, unsigned width, Plan::Reason reason) {
+  Plan plan{.width = width, .laneDimension = dimension, .reason = reason};
+  bool groupsHoldGangs =
+      facts.ownTiles || (facts.localSize && (*facts.localSize)[dimension] % width == 0);
+  bool rangeHoldsGangs =
+      facts.globalSizeMultiple[dimension] % width == 0 || (!facts.ownTiles && facts.uniformGroups);
+  plan.alwaysFull = width == 1 || (groupsHoldGangs && rangeHoldsGangs);
+  plan.alignedGlobally = groupsHoldGangs && facts.zeroOffset;
+  return plan;
+}
+
+} // namespace
+
+Plan choosePlan(Function &kernel, const Specialization &facts, const Target &target,
+                unsigned forcedWidth) {
+  CostModel costs(kernel, target, facts.smallBuffers);
+  Plan best = planFor(facts, 0, 1, forcedWidth ? Plan::Setting : Plan::TooFewItems);
+  best.cyclesPerItem = costs.scalarCycles();
+  unsigned widest = forcedWidth ? forcedWidth : target.naturalWidth();
+  if (widest == 1) return best;
+  if (privateBytesOf(kernel) * widest > kMaxGangPrivateBytes) {
+    best.reason = Plan::LargePrivateMemory;
+    return best;
+  }
+  if (mayTakeLocks(kernel)) {
+    best.reason = Plan::Locks;
+    return best;
+  }
+
+  double bestScore = forcedWidth ? INFINITY : best.cyclesPerItem;
+  for (unsigned dimension = 0; dimension < 3; ++dimension) {
+    uint64_t extent = extentOf(facts, dimension);
+    if (extent == 1 && (dimension != 0 || !forcedWidth)) continue;
+    unsigned width = widest;
+    if (extent && !forcedWidth) width = std::min<uint64_t>(width, bit_ceil(extent));
+    if (!forcedWidth) best.reason = Plan::Cheapest;
+
+    Plan plan = planFor(facts, dimension, width, best.reason);
+    double itemsPerGang = extent ? double(extent) / divideCeil(extent, width) : width;
+    plan.cyclesPerItem = costs.gangCycles(LaneShapes(kernel, plan.lanes()), width) / itemsPerGang;
+    double score = plan.cyclesPerItem * (dimension == 0 ? 1 : kOtherDimensionPenalty);
+    if (score < bestScore) std::tie(best, bestScore) = std::pair(plan, score);
+    // Without a known shape, the other dimensions may well have size 1.
+    if (!facts.localSize && !facts.ownTiles) break;
+  }
+  return best;
+}
+
+} // namespace trefoil::compiler

@@ -1,0 +1,52 @@
+// What one variant of a kernel may assume about the launches that it serves.
+#pragma once
+
+#include "contract/kernel_abi.h"
+
+#include <optional>
+#include <vector>
+
+namespace trefoil::compiler {
+
+/// Ids up to this bound fit an `int`, also in the idle lanes of a last gang.
+inline constexpr std::uint64_t kSmallRange = (std::uint64_t(1) << 31) - 128;
+
+/// The widest gang. Nothing is gained by knowing that a size is a multiple of more than this.
+inline constexpr unsigned kMaxWidth = 64;
+
+/// An integer in the argument block.
+struct KnownArgument {
+  std::uint32_t offset = 0;
+  std::uint32_t bytes = 0;
+  std::uint64_t value = 0;
+  bool isFormat = false; ///< Of an image or sampler: far more code depends on it than on a scalar.
+  bool operator==(const KnownArgument &) const = default;
+};
+
+/// How much compile time a launch repays.
+enum class Effort : std::uint8_t { Low = 1, Normal, High };
+
+/// The default assumes nothing.
+struct Specialization {
+  std::optional<Size3> localSize;
+  /// The range is cut into tiles of our choosing, not into the application's groups.
+  bool ownTiles = false;
+  Size3 globalSize{0, 0, 0};         ///< 0 where it is not known.
+  Size3 globalSizeMultiple{1, 1, 1}; ///< A power of two, up to kMaxWidth.
+  /// A bound, for dimensions narrower than kMaxWidth; else 0.
+  Size3 narrowGlobalSize{0, 0, 0};
+  std::vector<KnownArgument> arguments;
+  bool uniformGroups = false; ///< The local size divides the global size.
+  bool zeroOffset = false;
+  bool smallRange = false;      ///< No id reaches kSmallRange.
+  bool smallBuffers = false;    ///< No buffer is larger than kSmallBufferBytes.
+  bool disjointBuffers = false; ///< No two arguments overlap.
+  Effort effort = Effort::Normal;
+};
+
+/// The facts that simply hold or not.
+inline constexpr bool Specialization::*kSpecializationFlags[] = {
+    &Specialization::uniformGroups, &Specialization::zeroOffset, &Specialization::smallRange,
+    &Specialization::smallBuffers, &Specialization::disjointBuffers};
+
+} // namespace trefoil::compiler

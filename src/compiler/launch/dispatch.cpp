@@ -1,0 +1,55 @@
+#include "compiler/launch/dispatch.h"
+
+using namespace llvm;
+
+namespace trefoil::compiler {
+namespace {
+
+constexpr double kCyclesPerNanosecond = 3;
+/// Enough for threads to even out their loads.
+constexpr uint64_t kTilesPerComputeUnit = 16;
+/// Enough to make the step from tile to tile negligible.
+constexpr uint64_t kMaxTileItems = 8192;
+
+Size3 chooseTile(const LaunchRequest &request, const Plan &plan) {
+  const Size3 &global = request.globalSize;
+  uint64_t items = SaturatingMultiply(SaturatingMultiply(global[0], global[1]), global[2]);
+  uint64_t room = std::min(items / (request.computeUnits * kTilesPerComputeUnit), kMaxTileItems);
+
+  Size3 tile{};
+  auto take = [&](unsigned dimension, uint64_t step, uint64_t most) {
+    tile[dimension] =
+        std::min(global[dimension], alignTo(std::clamp<uint64_t>(room, 1, most), step));
+    room /= tile[dimension];
+  };
+  take(plan.laneDimension, plan.width, plan.walksColumns ? plan.width : kMaxTileItems);
+  take(plan.rowDimension(), plan.rows, kMaxTileItems);
+  take(3 - plan.laneDimension - plan.rowDimension(), 1, kMaxTileItems);
+  return tile;
+}
+
+} // namespace
+
+Dispatch makeDispatch(const LaunchRequest &request, const std::optional<Size3> &localSize,
+                      const VariantLayout &layout, KernelEntry entry) {
+  const Plan &plan = layout.plan;
+  Dispatch dispatch{.entry = entry,
+                    .geometry = {.globalSize = request.globalSize,
+                                 .globalOffset = request.globalOffset,
+                                 .localSize = localSize ? *localSize : chooseTile(request, plan),
+                                 .dimensions = request.dimensions,
+                                 .localArgumentBytes = request.localArgumentBytes}};
+  uint64_t gangs = 1;
+  for (unsigned d = 0; d < 3; ++d) {
+    uint64_t size = dispatch.geometry.localSize[d];
+    dispatch.geometry.groupCount[d] = divideCeil(request.globalSize[d], size);
+    gangs *= d == plan.laneDimension ? divideCeil(size, plan.width) : size;
+  }
+  dispatch.scratchBytes =
+      request.localArgumentBytes + layout.scratch.fixedBytes + gangs * layout.scratch.bytesPerGang;
+  double cycles = std::min(double(gangs * plan.width) * plan.cyclesPerItem, 1e12);
+  dispatch.groupNanoseconds = uint64_t(cycles / kCyclesPerNanosecond) + 1;
+  return dispatch;
+}
+
+} // namespace trefoil::compiler

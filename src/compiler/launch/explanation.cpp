@@ -1,0 +1,43 @@
+#include "compiler/launch/explanation.h"
+
+#include <llvm/Support/raw_ostream.h>
+
+using namespace llvm;
+
+namespace trefoil::compiler {
+namespace {
+
+StringRef describe(Plan::Reason reason) {
+  switch (reason) {
+  case Plan::Cheapest: break;
+  case Plan::Setting: return "set by TREFOIL_VECTOR_WIDTH";
+  case Plan::TooFewItems: return "there are no work-items to put side by side";
+  case Plan::Locks: return "a loop exchanges atomically, and may be waiting for another work-item";
+  case Plan::LargePrivateMemory: return "the private arrays are too large for more";
+  }
+  return "the cheapest by estimate";
+}
+
+} // namespace
+
+std::string explainVariant(const KernelSignature &signature, const Specialization &facts,
+                           const Plan &plan) {
+  std::string text;
+  raw_string_ostream out(text);
+  out << "trefoil: " << signature.name << ": width " << plan.width;
+  if (plan.width > 1) out << " along dimension " << plan.laneDimension;
+  out << " (" << describe(plan.reason) << ")";
+  if (plan.rows > 1) out << "; " << plan.rows << " rows of dimension " << plan.rowDimension();
+  if (const std::optional<Size3> &size = facts.localSize)
+    out << "; local size " << (*size)[0] << "x" << (*size)[1] << "x" << (*size)[2];
+  if (facts.ownTiles) out << "; gangs ignore groups";
+  if (!facts.disjointBuffers) out << "; buffers may overlap";
+  for (const KnownArgument &known : facts.arguments)
+    for (const ArgumentSignature &argument : signature.arguments)
+      if (!known.isFormat && argument.offset == known.offset)
+        out << "; " << argument.name << " = " << SignExtend64(known.value, 8 * known.bytes);
+  out << "\n";
+  return text;
+}
+
+} // namespace trefoil::compiler

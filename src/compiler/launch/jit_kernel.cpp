@@ -1,0 +1,140 @@
+#include "compiler/launch/jit_kernel.h"
+
+#include "compiler/jit/compiler_thread.h"
+#include "compiler/jit/loaded_object.h"
+#include "compiler/launch/dispatch.h"
+#include "compiler/launch/explanation.h"
+#include "compiler/launch/launch_facts.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
+
+#include <cstring>
+#include <mutex>
+
+using namespace llvm;
+
+namespace trefoil::compiler {
+namespace {
+
+/// Instructions, summed over all launches so far, from which a better variant repays its making.
+constexpr double kHighEffortWork = 4e6;
+
+template <typename T> StringRef bytesOf(const T &value) {
+  static_assert(std::is_trivially_copyable_v<T>);
+  return {reinterpret_cast<const char *>(&value), sizeof value};
+}
+
+template <typename T> T fromBytes(StringRef bytes) {
+  T value;
+  std::memcpy(&value, bytes.data(), sizeof value);
+  return value;
+}
+
+std::string cacheKeyOf(const Specialization &facts) {
+  std::string key;
+  for (const Size3 &size : {facts.localSize.value_or(Size3{}), facts.globalSize,
+                            facts.globalSizeMultiple, facts.narrowGlobalSize})
+    key += bytesOf(size);
+  for (auto flag : kSpecializationFlags)
+    key += bytesOf(facts.*flag);
+  key += bytesOf(facts.ownTiles);
+  key += bytesOf(facts.effort);
+  for (const KnownArgument &known : facts.arguments)
+    key += bytesOf(std::array<uint64_t, 2>{known.offset, known.value});
+  return key;
+}
+
+struct Variant {
+  Specialization facts;
+  VariantLayout layout;
+  std::unique_ptr<LoadedObject> code;
+  KernelEntry entry;
+};
+
+class JitKernel final : public CompiledKernel {
+public:
+  JitKernel(KernelSignature signature, std::shared_ptr<const ProgramCode> program,
+            const Toolchain &toolchain)
+      : kernelSignature(std::move(signature)), program(std::move(program)), toolchain(toolchain) {}
+
+  const KernelSignature &signature() const override { return kernelSignature; }
+
+  Dispatch prepare(const LaunchRequest &request) override {
+    std::scoped_lock lock(mutex);
+    // The first launch needs the flattened kernel twice: for its traits, and for its code.
+    std::unique_ptr<Pipeline> pipeline;
+    if (!traits) loadTraits(pipeline);
+    LaunchFacts launch(request, kernelSignature, *traits);
+    const Size3 &size = request.globalSize;
+    workSoFar += double(traits->work) * double(size[0]) * double(size[1]) * double(size[2]);
+    Effort effort = toolchain.settings.effort      ? Effort(toolchain.settings.effort)
+                    : workSoFar >= kHighEffortWork ? Effort::High
+                                                   : Effort::Normal;
+
+    auto fitting = find_if(variants, [&](const Variant &variant) {
+      return variant.facts.effort == effort && launch.satisfies(variant.facts);
+    });
+    const Variant &variant =
+        fitting != variants.end() ? *fitting : addVariant(launch, effort, pipeline);
+    return makeDispatch(request, variant.facts.ownTiles ? std::nullopt : launch.localSize(),
+                        variant.layout, variant.entry);
+  }
+
+private:
+  /// Gives what the kernel cache has under `key`, or else has `produce` make it.
+  std::string cached(StringRef key, std::unique_ptr<Pipeline> &pipeline,
+                     function_ref<std::string(Pipeline &)> produce) const {
+    const Target &target = toolchain.target;
+    StringRef parts[] = {
+        program->digest, kernelSignature.name, key,
+        target.cpu,      target.features,      bytesOf(toolchain.settings.vectorWidth)};
+    if (toolchain.settings.dumpDirectory.empty())
+      if (std::optional<std::string> found = toolchain.cache.find(parts)) return *found;
+    std::string value;
+    runOnCompilerThread([&] {
+      if (!pipeline) pipeline = std::make_unique<Pipeline>(*program, kernelSignature, toolchain);
+      value = produce(*pipeline);
+    });
+    toolchain.cache.store(parts, value);
+    return value;
+  }
+
+  void loadTraits(std::unique_ptr<Pipeline> &pipeline) {
+    traits = fromBytes<KernelTraits>(cached(
+        "traits", pipeline, [](Pipeline &stages) { return bytesOf(stages.traits()).str(); }));
+  }
+
+  const Variant &addVariant(const LaunchFacts &launch, Effort effort,
+                            std::unique_ptr<Pipeline> &pipeline) {
+    auto earlier = map_to_vector(variants, [](const Variant &variant) { return &variant.facts; });
+    Specialization facts = launch.nextVariant(earlier, effort, toolchain.target.naturalWidth());
+    std::string bytes = cached(cacheKeyOf(facts), pipeline, [&](Pipeline &stages) {
+      VariantCode code = std::move(stages).compile(facts);
+      return bytesOf(code.layout).str() + code.objectFile;
+    });
+    auto layout = fromBytes<VariantLayout>(bytes);
+    auto code = std::make_unique<LoadedObject>(bytes.substr(sizeof layout));
+    auto entry = reinterpret_cast<KernelEntry>(code->find(kEntrySymbol));
+    if (toolchain.settings.explain) errs() << explainVariant(kernelSignature, facts, layout.plan);
+    return variants.emplace_back(Variant{std::move(facts), layout, std::move(code), entry});
+  }
+
+  const KernelSignature kernelSignature;
+  const std::shared_ptr<const ProgramCode> program;
+  const Toolchain &toolchain;
+
+  std::mutex mutex;
+  std::optional<KernelTraits> traits;
+  std::vector<Variant> variants; ///< Earlier ones assume more.
+  double workSoFar = 0;
+};
+
+} // namespace
+
+std::shared_ptr<CompiledKernel> makeJitKernel(KernelSignature signature,
+                                              std::shared_ptr<const ProgramCode> program,
+                                              const Toolchain &toolchain) {
+  return std::make_shared<JitKernel>(std::move(signature), std::move(program), toolchain);
+}
+
+} // namespace trefoil::compiler

@@ -1,0 +1,104 @@
+#include "compiler/launch/pipeline.h"
+
+#include "compiler/jit/code_generator.h"
+#include "compiler/library/kernel_module.h"
+#include "compiler/specialize/flatten.h"
+#include "compiler/specialize/specialize.h"
+#include "compiler/vectorize/inductions.h"
+#include "compiler/vectorize/target_lowering.h"
+#include "compiler/vectorize/vectorizer.h"
+#include "compiler/workgroup/local_memory.h"
+
+#include <llvm/IR/Verifier.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+using namespace llvm;
+
+namespace trefoil::compiler {
+namespace {
+
+constexpr StringLiteral kCleanUp = "sroa,adce,simplifycfg,early-cse<memssa>,"
+                                   "instcombine<no-verify-fixpoint>,jump-threading,"
+                                   "loop-mssa(licm),adce,simplifycfg";
+
+/// A fault of ours must become an error, not a crash in the back end.
+void verify(const Function &function) {
+  std::string problems;
+  raw_string_ostream stream(problems);
+  if (verifyFunction(function, &stream)) throw CompileError("internal error: " + problems);
+}
+
+} // namespace
+
+Pipeline::Pipeline(const ProgramCode &program, const KernelSignature &signature,
+                   const Toolchain &toolchain)
+    : signature(signature), toolchain(toolchain),
+      module(loadKernelModule(program.bitcode, signature.name, context)),
+      kernel(module->getFunction(signature.name)),
+      machine(toolchain.target.createMachine(CodeGenOptLevel::Default)), optimizer(*machine) {
+  context.setDiscardValueNames(toolchain.settings.dumpDirectory.empty());
+  flattenKernel(*kernel, toolchain.target, optimizer);
+}
+
+Function &Pipeline::lowerToEntryPoint(const Specialization &facts, VariantLayout &layout) {
+  const Target &target = toolchain.target;
+  Plan &plan = layout.plan = choosePlan(*kernel, facts, target, toolchain.settings.vectorWidth);
+
+  FrameLayout gangFrame;
+  placePrivateArrays(*kernel, plan.width, gangFrame);
+  FrameLayout locals = placeLocalVariables(*kernel);
+  optimizer.normalizeControlFlow(*kernel);
+  if (plan.width > 1) splitInductions(*kernel, plan.lanes());
+  Regions regions = splitAtBarriers(*kernel, plan.lanes(), gangFrame, optimizer);
+  dumpModule("regions.ll");
+
+  GangOptions options{target, plan.lanes(), plan.alwaysFull, facts.smallRange, facts.smallBuffers};
+  for (Function *&region : regions.functions)
+    region = widenKernel(*region, options);
+  EntryPoint entry = buildEntryPoint(regions, signature, facts, plan, locals, gangFrame);
+  layout.scratch = entry.scratch;
+  kernel->eraseFromParent();
+  removeUnusedDefinitions(*module);
+  relaxLocalAtomics(*entry.function);
+  target.applyTo(*entry.function);
+  return *entry.function;
+}
+
+VariantCode Pipeline::compile(const Specialization &facts) && {
+  VariantCode code;
+  specializeKernel(*kernel, signature, facts, optimizer);
+  dumpModule("scalar.ll");
+  Function &entry = lowerToEntryPoint(facts, code.layout);
+  verify(entry);
+  optimizer.run(entry, kCleanUp);
+  for (Function &function : *module)
+    lowerForTarget(function, toolchain.target);
+  dumpModule("vector.ll");
+  dump("s", [&](raw_ostream &file) {
+    file << generateCode(*CloneModule(*module), *machine, CodeGenFileType::AssemblyFile);
+  });
+  code.objectFile = generateCode(*module, *machine, CodeGenFileType::ObjectFile);
+  return code;
+}
+
+void Pipeline::dump(StringRef stage, function_ref<void(raw_ostream &)> write) const {
+  const std::string &directory = toolchain.settings.dumpDirectory;
+  if (directory.empty()) return;
+  std::string path = (directory + "/" + signature.name + "." + stage).str();
+  std::error_code error = sys::fs::create_directories(directory);
+  raw_fd_ostream file(path, error);
+  if (!error) {
+    write(file);
+    file.close();
+    error = file.error();
+    file.clear_error();
+  }
+  if (error) errs() << "trefoil: cannot write " << path << ": " << error.message() << "\n";
+}
+
+void Pipeline::dumpModule(StringRef stage) const {
+  dump(stage, [&](raw_ostream &file) { module->print(file, nullptr); });
+}
+
+} // namespace trefoil::compiler

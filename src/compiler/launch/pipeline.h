@@ -1,0 +1,44 @@
+// The stages between a program's bitcode and one variant's machine code, in order.
+#pragma once
+
+#include "compiler/analysis/kernel_traits.h"
+#include "compiler/analysis/optimizer.h"
+#include "compiler/launch/jit_kernel.h"
+#include "compiler/workgroup/entry_point.h"
+
+namespace trefoil::compiler {
+
+struct VariantLayout {
+  Plan plan;
+  ScratchNeeds scratch;
+};
+
+struct VariantCode {
+  VariantLayout layout;
+  std::string objectFile;
+};
+
+/// Compiles one kernel once. Use it on the compiler's thread. Throws CompileError.
+class Pipeline {
+public:
+  Pipeline(const ProgramCode &program, const KernelSignature &signature,
+           const Toolchain &toolchain);
+
+  KernelTraits traits() const { return findTraits(*kernel); }
+  VariantCode compile(const Specialization &facts) &&;
+
+private:
+  llvm::Function &lowerToEntryPoint(const Specialization &facts, VariantLayout &layout);
+  void dump(llvm::StringRef stage, llvm::function_ref<void(llvm::raw_ostream &)> write) const;
+  void dumpModule(llvm::StringRef stage) const;
+
+  const KernelSignature &signature;
+  const Toolchain &toolchain;
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> module;
+  llvm::Function *kernel;
+  std::unique_ptr<llvm::TargetMachine> machine;
+  Optimizer optimizer;
+};
+
+} // namespace trefoil::compiler

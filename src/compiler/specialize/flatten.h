@@ -1,0 +1,16 @@
+// Turns a kernel and all that it calls into one function.
+#pragma once
+
+#include "compiler/analysis/optimizer.h"
+#include "compiler/analysis/target.h"
+
+namespace trefoil::compiler {
+
+/// Needs:      A function from loadKernelModule.
+/// Guarantees: The module is the target's. Only primitives, intrinsics, host functions and the
+///             library's out-of-line slow paths are still called. Struct arguments are read
+///             through plain pointers, and no integer division can trap.
+/// Throws CompileError if the result would be unreasonably large.
+void flattenKernel(llvm::Function &kernel, const Target &target, Optimizer &optimizer);
+
+} // namespace trefoil::compiler

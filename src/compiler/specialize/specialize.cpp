@@ -1,0 +1,126 @@
+#include "compiler/specialize/specialize.h"
+
+#include "compiler/analysis/kernel_aliasing.h"
+#include "compiler/analysis/primitives.h"
+#include "compiler/specialize/bulk_memory.h"
+#include "contract/capabilities.h"
+
+#include <llvm/IR/InstIterator.h>
+
+using namespace llvm;
+
+namespace trefoil::compiler {
+namespace {
+
+constexpr StringLiteral kSimplify = "sccp,simplifycfg,instcombine<no-verify-fixpoint>,sroa,"
+                                    "early-cse<memssa>,simplifycfg";
+
+// Passes that copy blocks (jump threading, unswitching) or widen counters are left out: under
+// masks the copies all run, and 64-bit lanes take twice the registers.
+constexpr StringLiteral kOptimizeLoops = "loop-mssa(loop-rotate,licm),simplifycfg,"
+                                         "loop(loop-deletion,loop-unroll-full),sroa,gvn,"
+                                         "instcombine<no-verify-fixpoint>,loop-mssa(licm),dse,adce,"
+                                         "simplifycfg";
+
+void applyArguments(Function &kernel, const KernelSignature &signature,
+                    const Specialization &facts) {
+  auto constantAt = [&](uint64_t offset, Type *type) -> Constant * {
+    for (const KnownArgument &known : facts.arguments)
+      if (known.offset == offset && type->isIntegerTy(8 * known.bytes))
+        return ConstantInt::get(type, known.value);
+    return nullptr;
+  };
+  for (auto [argument, slot] : zip_equal(kernel.args(), signature.arguments)) {
+    if (slot.kind == ArgumentKind::Image)
+      kernel.addDereferenceableParamAttr(argument.getArgNo(), slot.size);
+    if (Constant *value = constantAt(slot.offset, argument.getType()))
+      argument.replaceAllUsesWith(value);
+  }
+  for (Instruction &instruction : instructions(kernel)) {
+    auto *load = dyn_cast<LoadInst>(&instruction);
+    if (!load) continue;
+    APInt offset(64, 0);
+    auto *image = dyn_cast<Argument>(load->getPointerOperand()->stripAndAccumulateConstantOffsets(
+        kernel.getDataLayout(), offset, true));
+    if (!image || signature.arguments[image->getArgNo()].kind != ArgumentKind::Image) continue;
+    uint64_t start = signature.arguments[image->getArgNo()].offset;
+    if (Constant *value = constantAt(start + offset.getZExtValue(), load->getType()))
+      load->replaceAllUsesWith(value);
+  }
+}
+
+/// Expresses local and group ids by global ids, which frees the runtime to cut the range anywhere.
+void dissolveGroups(Function &kernel, const Size3 &localSize) {
+  replacePrimitives(kernel, [&](IRBuilderBase &builder, PrimitiveCall call) -> Value * {
+    auto query = [&](Primitive primitive) {
+      return callPrimitive(builder, primitive, call.dimension);
+    };
+    auto position = [&] {
+      Value *id = query(Primitive::GlobalId);
+      return builder.CreateNUWSub(id, query(Primitive::GlobalOffset));
+    };
+    Value *size = builder.getInt64(localSize[call.dimension]);
+    switch (call.primitive) {
+    case Primitive::LocalSize:
+    case Primitive::EnqueuedLocalSize: return size;
+    case Primitive::LocalId: return builder.CreateURem(position(), size);
+    case Primitive::GroupId: return builder.CreateUDiv(position(), size);
+    case Primitive::GroupCount: return builder.CreateUDiv(query(Primitive::GlobalSize), size);
+    default: return nullptr;
+    }
+  });
+}
+
+/// The lowest and the highest value that a query can give.
+std::optional<std::pair<uint64_t, uint64_t>> boundsOf(PrimitiveCall call,
+                                                      const Specialization &facts) {
+  auto exactly = [](uint64_t value) { return std::pair(value, value); };
+  uint64_t local = facts.localSize ? (*facts.localSize)[call.dimension] : kMaxWorkGroupSize;
+  uint64_t knownGlobal = facts.globalSize[call.dimension];
+  uint64_t limit = facts.smallRange ? kSmallRange : UINT64_MAX - 1;
+  uint64_t global = knownGlobal ? knownGlobal : limit;
+  switch (call.primitive) {
+  case Primitive::GlobalOffset: return facts.zeroOffset ? exactly(0) : std::pair(0UL, limit);
+  case Primitive::GlobalSize: return std::pair(knownGlobal ? global : 1, global);
+  case Primitive::GlobalId: return std::pair(0UL, facts.zeroOffset ? global - 1 : limit);
+  case Primitive::EnqueuedLocalSize: return std::pair(facts.localSize ? local : 1, local);
+  case Primitive::LocalSize:
+    return std::pair(facts.localSize && facts.uniformGroups ? local : 1, local);
+  case Primitive::LocalId: return std::pair(0UL, local - 1);
+  case Primitive::GroupCount:
+    return knownGlobal && facts.localSize ? exactly(divideCeil(global, local))
+                                          : std::pair(1UL, global);
+  case Primitive::GroupId:
+    return std::pair(0UL, (facts.localSize ? divideCeil(global, local) : global) - 1);
+  default: return std::nullopt;
+  }
+}
+
+void applyGeometry(Function &kernel, const Specialization &facts) {
+  replacePrimitives(kernel, [&](IRBuilderBase &builder, PrimitiveCall call) -> Value * {
+    std::optional<std::pair<uint64_t, uint64_t>> bounds = boundsOf(call, facts);
+    if (!bounds) return nullptr;
+    auto [lowest, highest] = *bounds;
+    if (lowest == highest) return builder.getInt64(lowest);
+    cast<CallInst>(*builder.GetInsertPoint())
+        .addRangeRetAttr(ConstantRange(APInt(64, lowest), APInt(64, highest + 1)));
+    return nullptr;
+  });
+}
+
+} // namespace
+
+void specializeKernel(Function &kernel, const KernelSignature &signature,
+                      const Specialization &facts, Optimizer &optimizer) {
+  applyArguments(kernel, signature, facts);
+  if (facts.ownTiles && facts.localSize) dissolveGroups(kernel, *facts.localSize);
+  applyGeometry(kernel, facts);
+  if (facts.disjointBuffers) KernelAliasing::assumeDisjointBuffers(kernel);
+
+  optimizer.run(kernel, kSimplify);
+  expandBulkMemory(kernel);
+  optimizer.run(kernel, kOptimizeLoops);
+  optimizer.normalizeControlFlow(kernel);
+}
+
+} // namespace trefoil::compiler

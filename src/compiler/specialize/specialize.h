@@ -1,0 +1,17 @@
+// Optimises the scalar kernel for what is known about its launches.
+#pragma once
+
+#include "compiler/analysis/optimizer.h"
+#include "compiler/analysis/specialization.h"
+#include "contract/kernel_signature.h"
+
+namespace trefoil::compiler {
+
+/// Needs:      A flattened kernel.
+/// Guarantees: Known arguments and sizes are constants, control flow is normalised, and copies of
+///             a constant size are loads and stores. With `facts.ownTiles`, no primitive that
+///             concerns groups is left.
+void specializeKernel(llvm::Function &kernel, const KernelSignature &signature,
+                      const Specialization &facts, Optimizer &optimizer);
+
+} // namespace trefoil::compiler

@@ -1,0 +1,36 @@
+// The addresses that the lanes of a gang use in one access.
+#pragma once
+
+#include "compiler/vectorize/gang.h"
+
+namespace trefoil::compiler {
+
+/// One pointer and 32-bit offsets where that is exact, since they take half the registers, and
+/// gathers want them. Otherwise 64-bit addresses.
+class LaneAddresses {
+public:
+  LaneAddresses(Gang &gang, llvm::Value *pointer, bool isNear);
+
+  /// A vector of pointers.
+  llvm::Value *all() const { return at(offsets); }
+
+  /// One pointer for each lane. Inactive lanes repeat an active one, so that all can be read.
+  llvm::SmallVector<llvm::Value *, 16> readable() const;
+
+  struct StrideTest {
+    llvm::Value *holds;
+    llvm::Value *laneZero; ///< Where lane 0 lies if it holds, whether or not that lane is active.
+  };
+  StrideTest testStride(std::int64_t stride) const;
+
+private:
+  bool findNearOffsets(llvm::Value *pointer);
+  llvm::Value *at(llvm::Value *offset) const;
+
+  Gang &gang;
+  llvm::Type *pointerType;
+  llvm::Value *base = nullptr;
+  llvm::Value *offsets = nullptr;
+};
+
+} // namespace trefoil::compiler

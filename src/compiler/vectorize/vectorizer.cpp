@@ -1,0 +1,54 @@
+#include "compiler/vectorize/vectorizer.h"
+
+#include "compiler/analysis/primitives.h"
+#include "compiler/vectorize/gang.h"
+#include "compiler/vectorize/linearizer.h"
+
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+using namespace llvm;
+
+namespace trefoil::compiler {
+namespace {
+
+void copyForOneLane(Function &kernel, Function &result) {
+  ValueToValueMapTy map;
+  for (auto [from, to] : zip_first(kernel.args(), result.args()))
+    map[&from] = &to;
+  SmallVector<ReturnInst *> returns;
+  CloneFunctionInto(&result, &kernel, map, CloneFunctionChangeType::LocalChangesOnly, returns);
+  replacePrimitives(result, [](IRBuilderBase &builder, PrimitiveCall call) -> Value * {
+    return call.primitive == Primitive::Lane ? builder.getInt64(0) : nullptr;
+  });
+}
+
+} // namespace
+
+Function *widenKernel(Function &kernel, const GangOptions &options) {
+  SmallVector<Type *> parameters(kernel.getFunctionType()->params());
+  parameters.push_back(Type::getInt32Ty(kernel.getContext()));
+  Function *result =
+      Function::Create(FunctionType::get(kernel.getReturnType(), parameters, false),
+                       Function::InternalLinkage, kernel.getName() + ".gang", kernel.getParent());
+  if (options.lanes.width == 1) {
+    copyForOneLane(kernel, *result);
+    return result;
+  }
+
+  result->setAttributes(kernel.getAttributes());
+  LaneShapes shapes(kernel, options.lanes);
+  Gang gang(*result, shapes, options);
+  for (auto [from, to] : zip_first(kernel.args(), result->args()))
+    gang.defineScalar(&from, &to);
+  if (!options.alwaysFull) {
+    Value *count = gang.splat(result->getArg(kernel.arg_size()));
+    gang.mask.lanes = gang.builder.CreateICmpSLT(gang.ramp(gang.builder.getInt32Ty()), count);
+  }
+  linearize(kernel, gang);
+  gang.builder.CreateRetVoid();
+  EliminateUnreachableBlocks(*result);
+  return result;
+}
+
+} // namespace trefoil::compiler

@@ -1,0 +1,25 @@
+// Maps work-items to SIMD lanes.
+#pragma once
+
+#include "compiler/analysis/lane_shapes.h"
+#include "compiler/analysis/target.h"
+
+namespace trefoil::compiler {
+
+struct GangOptions {
+  const Target &target;
+  Neighbours lanes;
+  bool alwaysFull = false; ///< No gang has idle lanes.
+  bool smallRange = false;
+  bool smallBuffers = false;
+};
+
+/// Builds a function that runs a gang of work-items.
+///
+/// Needs:      Normalised control flow, no barriers, and private arrays placed in the gang's frame.
+/// Guarantees: The result takes the kernel's parameters, then the number of active lanes (an i32,
+///             at least 1). Id primitives in it mean the ids of lane 0. A lane that is idle or
+///             masked off has no side effects and cannot trap.
+llvm::Function *widenKernel(llvm::Function &kernel, const GangOptions &options);
+
+} // namespace trefoil::compiler

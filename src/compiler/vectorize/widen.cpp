@@ -1,0 +1,212 @@
+#include "compiler/vectorize/widen.h"
+
+#include "compiler/analysis/primitives.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/InstVisitor.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
+using namespace llvm;
+
+namespace trefoil::compiler {
+namespace {
+
+/// Gives the vectors of an instruction that is not uniform.
+class Widener : public InstVisitor<Widener, Components> {
+public:
+  explicit Widener(Gang &gang) : gang(gang), builder(gang.builder) {}
+
+  Components visitInstruction(Instruction &instruction) { return runLaneByLane(gang, instruction); }
+  Components visitLoadInst(LoadInst &load) { return widenLoadOrStore(gang, load); }
+  Components visitStoreInst(StoreInst &store) { return widenLoadOrStore(gang, store); }
+  Components visitAtomicRMWInst(AtomicRMWInst &update) { return widenAtomicUpdate(gang, update); }
+  Components visitUnaryOperator(UnaryOperator &operation) { return elementwise(operation); }
+  Components visitCmpInst(CmpInst &comparison) { return elementwise(comparison); }
+  Components visitCastInst(CastInst &conversion) { return elementwise(conversion); }
+  Components visitSelectInst(SelectInst &select) { return elementwise(select); }
+  Components visitFreezeInst(FreezeInst &freeze) { return elementwise(freeze); }
+
+  Components visitBinaryOperator(BinaryOperator &operation) {
+    return operation.isIntDivRem() ? widenDivision(gang, operation) : elementwise(operation);
+  }
+
+  Components visitGetElementPtrInst(GetElementPtrInst &address) {
+    if (address.getType()->isVectorTy()) return runLaneByLane(gang, address);
+    SmallVector<Value *, 4> operands;
+    for (Value *operand : address.operands())
+      operands.push_back(gang.shapes.isUniform(operand) ? gang.scalar(operand)
+                                                        : gang.vector(operand));
+    return {builder.CreateGEP(address.getSourceElementType(), operands.front(),
+                              ArrayRef(operands).drop_front())};
+  }
+
+  /// Regroups the bits of components, lowest first: all targets are little-endian.
+  Components visitBitCastInst(BitCastInst &cast) {
+    unsigned from = cast.getSrcTy()->getScalarSizeInBits();
+    unsigned to = cast.getDestTy()->getScalarSizeInBits();
+    if (from == to) return elementwise(cast);
+    if (from % to != 0 && to % from != 0) return runLaneByLane(gang, cast);
+
+    Type *pieceType = gang.vectorType(builder.getIntNTy(to));
+    Components result;
+    unsigned filled = 0;
+    for (Value *component : gang.vectors(cast.getOperand(0))) {
+      Value *bits = builder.CreateBitCast(component, gang.vectorType(builder.getIntNTy(from)));
+      if (from > to) {
+        for (unsigned shift = 0; shift < from; shift += to)
+          result.push_back(builder.CreateTrunc(builder.CreateLShr(bits, shift), pieceType));
+        continue;
+      }
+      Value *placed = builder.CreateShl(builder.CreateZExt(bits, pieceType), filled);
+      result.push_back(filled == 0 ? placed : builder.CreateOr(result.pop_back_val(), placed));
+      filled = (filled + from) % to;
+    }
+    for (Value *&piece : result)
+      piece = builder.CreateBitCast(piece, gang.vectorType(cast.getDestTy()->getScalarType()));
+    return result;
+  }
+
+  Components visitShuffleVectorInst(ShuffleVectorInst &shuffle) {
+    Components sources = gang.vectors(shuffle.getOperand(0));
+    sources.append(gang.vectors(shuffle.getOperand(1)));
+    Components result;
+    for (int index : shuffle.getShuffleMask())
+      result.push_back(index < 0 ? PoisonValue::get(sources.front()->getType()) : sources[index]);
+    return result;
+  }
+
+  Components visitExtractElementInst(ExtractElementInst &extract) {
+    Components sources = gang.vectors(extract.getVectorOperand());
+    Value *result = sources.front();
+    for (unsigned i = 1; i < sources.size(); ++i)
+      result = choose(extract.getIndexOperand(), i, sources[i], result);
+    return {result};
+  }
+
+  Components visitInsertElementInst(InsertElementInst &insert) {
+    Components result = gang.vectors(insert.getOperand(0));
+    Value *element = gang.vector(insert.getOperand(1));
+    for (auto [i, component] : enumerate(result))
+      component = choose(insert.getOperand(2), i, element, component);
+    return result;
+  }
+
+  Components visitExtractValueInst(ExtractValueInst &extract) {
+    Components sources = gang.vectors(extract.getAggregateOperand());
+    unsigned first = firstComponentOf(extract.getOperand(0)->getType(), extract.getIndices());
+    return Components(ArrayRef(sources).slice(first, componentTypes(extract.getType()).size()));
+  }
+
+  Components visitInsertValueInst(InsertValueInst &insert) {
+    Components result = gang.vectors(insert.getAggregateOperand());
+    copy(gang.vectors(insert.getInsertedValueOperand()),
+         result.begin() + firstComponentOf(insert.getType(), insert.getIndices()));
+    return result;
+  }
+
+  Components visitCallInst(CallInst &call) {
+    if (asPrimitive(&call)) return {widenId(call)};
+    Intrinsic::ID id = call.getIntrinsicID();
+    switch (id) {
+    case Intrinsic::vector_reduce_add:
+    case Intrinsic::vector_reduce_and:
+    case Intrinsic::vector_reduce_or:
+    case Intrinsic::vector_reduce_xor: return {reduceComponents(call)};
+    default: break;
+    }
+    if (!isTriviallyVectorizable(id) || call.getType()->isAggregateType())
+      return runLaneByLane(gang, call);
+
+    SmallVector<Components, 3> arguments;
+    for (auto [index, argument] : enumerate(call.args())) {
+      bool staysScalar = isVectorIntrinsicWithScalarOpAtArg(id, index, nullptr);
+      if (staysScalar && !gang.shapes.isUniform(argument)) return runLaneByLane(gang, call);
+      arguments.push_back(staysScalar ? Components{gang.scalar(argument)} : gang.vectors(argument));
+    }
+    return forEachComponent(call, arguments, [&](Type *type, ArrayRef<Value *> operands) {
+      CallInst *wide = builder.CreateIntrinsic(type, id, operands);
+      wide->copyIRFlags(&call);
+      return wide;
+    });
+  }
+
+private:
+  /// An operand with a single component serves all components of the result.
+  Components forEachComponent(Instruction &instruction, ArrayRef<Components> operands,
+                              function_ref<Value *(Type *, ArrayRef<Value *>)> emit) {
+    Components result;
+    for (auto [index, type] : enumerate(componentTypes(instruction.getType()))) {
+      SmallVector<Value *, 3> picked;
+      for (const Components &operand : operands)
+        picked.push_back(operand.size() == 1 ? operand.front() : operand[index]);
+      result.push_back(emit(gang.vectorType(type), picked));
+    }
+    return result;
+  }
+
+  Components elementwise(Instruction &instruction) {
+    SmallVector<Components, 3> operands;
+    for (Use &operand : instruction.operands()) {
+      bool isUniformChoice = isa<SelectInst>(instruction) && operand.getOperandNo() == 0 &&
+                             !operand->getType()->isVectorTy() && gang.shapes.isUniform(operand);
+      operands.push_back(isUniformChoice ? Components{gang.scalar(operand)}
+                                         : gang.vectors(operand));
+    }
+    return forEachComponent(instruction, operands, [&](Type *type, ArrayRef<Value *> picked) {
+      Instruction *wide = instruction.clone();
+      wide->mutateType(type);
+      wide->dropUnknownNonDebugMetadata();
+      for (auto [operand, value] : zip_equal(wide->operands(), picked))
+        operand = value;
+      return builder.Insert(wide, instruction.getName());
+    });
+  }
+
+  Value *choose(Value *index, uint64_t wanted, Value *ifEqual, Value *otherwise) {
+    if (auto *constant = dyn_cast<ConstantInt>(index))
+      return constant->equalsInt(wanted) ? ifEqual : otherwise;
+    if (!isUIntN(index->getType()->getIntegerBitWidth(), wanted)) return otherwise;
+    Value *actual = gang.shapes.isUniform(index) ? gang.scalar(index) : gang.vector(index);
+    return builder.CreateSelect(
+        builder.CreateICmpEQ(actual, ConstantInt::get(actual->getType(), wanted)), ifEqual,
+        otherwise);
+  }
+
+  Value *reduceComponents(CallInst &call) {
+    auto opcode = Instruction::BinaryOps(getArithmeticReductionInstruction(call.getIntrinsicID()));
+    Value *result = nullptr;
+    for (Value *component : gang.vectors(call.getArgOperand(0)))
+      result = result ? builder.CreateBinOp(opcode, result, component) : component;
+    return result;
+  }
+
+  /// Counts in 32 bits where it can, since kernels mostly truncate their ids to `int`.
+  Value *widenId(CallInst &call) {
+    Value *first = isPrimitive(&call, Primitive::Lane) ? static_cast<Value *>(builder.getInt64(0))
+                                                       : builder.Insert(call.clone());
+    gang.defineScalar(&call, first);
+    bool fitsInt = gang.options.smallRange || !isPrimitive(&call, Primitive::GlobalId);
+    Type *type = fitsInt ? builder.getInt32Ty() : builder.getInt64Ty();
+    Value *ids = builder.CreateAdd(gang.splat(builder.CreateTrunc(first, type)), gang.ramp(type));
+    return builder.CreateZExt(ids, gang.vectorType(call.getType()), "", /*IsNonNeg=*/true);
+  }
+
+  Gang &gang;
+  IRBuilder<> &builder;
+};
+
+} // namespace
+
+void widenInstruction(Gang &gang, Instruction &instruction) {
+  bool runsOnce = isa<FenceInst>(instruction) ||
+                  (!instruction.getType()->isVoidTy() && gang.shapes.isUniform(&instruction));
+  if (!runsOnce) return gang.defineVectors(&instruction, Widener(gang).visit(instruction));
+
+  // Operands need not be uniform for the result to be: lid / 64, for one.
+  Instruction *copy = instruction.clone();
+  for (Use &operand : copy->operands())
+    operand = gang.inLane(operand, gang.mask.first);
+  gang.defineScalar(&instruction, gang.builder.Insert(copy, instruction.getName()));
+}
+
+} // namespace trefoil::compiler

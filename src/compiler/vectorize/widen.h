@@ -1,0 +1,19 @@
+// One instruction of the scalar kernel, for all active lanes of a gang.
+#pragma once
+
+#include "compiler/vectorize/gang.h"
+
+namespace trefoil::compiler {
+
+/// Emits any instruction but a phi or a terminator, and defines its value in `gang`.
+void widenInstruction(Gang &gang, llvm::Instruction &instruction);
+
+// The parts of widenInstruction that have files of their own. Each gives the result's vectors.
+
+Components widenLoadOrStore(Gang &gang, llvm::Instruction &access);
+Components widenAtomicUpdate(Gang &gang, llvm::AtomicRMWInst &update);
+Components widenDivision(Gang &gang, llvm::BinaryOperator &division);
+/// Works for every instruction: runs it once for each active lane, in order.
+Components runLaneByLane(Gang &gang, llvm::Instruction &instruction);
+
+} // namespace trefoil::compiler

@@ -1,0 +1,100 @@
+// Integer division in lanes. CPUs have no instruction for it, but floating point is exact enough,
+// and cannot trap on what inactive lanes hold.
+#include "compiler/vectorize/widen.h"
+
+#include <llvm/IR/PatternMatch.h>
+
+using namespace llvm;
+
+namespace trefoil::compiler {
+namespace {
+
+class Divider {
+public:
+  Divider(Gang &gang, Instruction::BinaryOps opcode, bool uniformDivisor)
+      : gang(gang), builder(gang.builder), opcode(opcode),
+        isSigned(opcode == Instruction::SDiv || opcode == Instruction::SRem),
+        uniformDivisor(uniformDivisor) {}
+
+  /// For at most 32 bits.
+  Value *divide(Value *dividend, Value *divisor) {
+    // LLVM multiplies instead. By -1, it would make an overflow in an inactive lane undefined.
+    const APInt *constant = nullptr;
+    if (PatternMatch::match(divisor, PatternMatch::m_APInt(constant)) && !constant->isZero() &&
+        !constant->isAllOnes())
+      return builder.CreateBinOp(opcode, dividend, divisor);
+    Value *result = quotient(dividend, divisor);
+    if (opcode == Instruction::SDiv || opcode == Instruction::UDiv) return result;
+    return builder.CreateSub(dividend, builder.CreateMul(result, divisor));
+  }
+
+private:
+  Value *quotient(Value *dividend, Value *divisor) {
+    Type *integer = dividend->getType();
+    Type *real =
+        integer->getScalarSizeInBits() <= 16 ? builder.getFloatTy() : builder.getDoubleTy();
+    Value *numerator = toReal(dividend, gang.vectorType(real));
+    Value *ratio = nullptr;
+    if (uniformDivisor) {
+      // Half a unit away from zero keeps the product off integers by more than its rounding error.
+      Value *half = ConstantFP::get(numerator->getType(), 0.5);
+      if (isSigned) half = builder.CreateCopySign(half, numerator);
+      Value *denominator = toReal(builder.CreateExtractElement(divisor, uint64_t(0)), real);
+      ratio = builder.CreateFMul(
+          builder.CreateFAdd(numerator, half),
+          gang.splat(builder.CreateFDiv(ConstantFP::get(real, 1.0), denominator)));
+    } else {
+      ratio = builder.CreateFDiv(numerator, toReal(divisor, numerator->getType()));
+    }
+    return isSigned ? builder.CreateFPToSI(ratio, integer) : builder.CreateFPToUI(ratio, integer);
+  }
+
+  Value *toReal(Value *value, Type *type) {
+    return isSigned ? builder.CreateSIToFP(value, type) : builder.CreateUIToFP(value, type);
+  }
+
+  Gang &gang;
+  IRBuilder<> &builder;
+  Instruction::BinaryOps opcode;
+  bool isSigned;
+  bool uniformDivisor;
+};
+
+} // namespace
+
+Components widenDivision(Gang &gang, BinaryOperator &division) {
+  IRBuilder<> &builder = gang.builder;
+  unsigned bits = division.getType()->getScalarSizeInBits();
+  if (bits > 32 && bits != 64) return runLaneByLane(gang, division);
+
+  bool uniformDivisor = gang.shapes.isUniform(division.getOperand(1));
+  Components dividends = gang.vectors(division.getOperand(0));
+  Components divisors = gang.vectors(division.getOperand(1));
+  Components result;
+  if (bits <= 32) {
+    Divider divider(gang, division.getOpcode(), uniformDivisor);
+    for (auto [dividend, divisor] : zip_equal(dividends, divisors))
+      result.push_back(divider.divide(dividend, divisor));
+    return result;
+  }
+
+  // 64-bit operands are mostly indices, which fit 31 bits.
+  Value *allBits = Constant::getNullValue(dividends.front()->getType());
+  for (Value *operand : concat<Value *>(dividends, divisors))
+    allBits = builder.CreateOr(operand, allBits);
+  Value *areSmall = builder.CreateICmpULE(allBits, ConstantInt::get(allBits->getType(), INT32_MAX));
+  auto divideSmall = [&] {
+    bool wantsQuotient = is_contained({Instruction::SDiv, Instruction::UDiv}, division.getOpcode());
+    Divider divider(gang, wantsQuotient ? Instruction::SDiv : Instruction::SRem, uniformDivisor);
+    Type *narrow = gang.vectorType(builder.getInt32Ty());
+    for (auto [dividend, divisor] : zip_equal(dividends, divisors))
+      result.push_back(builder.CreateZExt(divider.divide(builder.CreateTrunc(dividend, narrow),
+                                                         builder.CreateTrunc(divisor, narrow)),
+                                          dividend->getType()));
+    return result;
+  };
+  return gang.branch(gang.holdsWhereActive(areSmall), divideSmall,
+                     [&] { return runLaneByLane(gang, division); });
+}
+
+} // namespace trefoil::compiler

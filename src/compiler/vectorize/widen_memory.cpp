@@ -1,0 +1,211 @@
+// Loads and stores for a gang. Nothing here writes a byte that the kernel would not have written,
+// or reads beyond the lowest and highest address that it would have read.
+#include "compiler/analysis/memory_access.h"
+#include "compiler/vectorize/lane_addresses.h"
+#include "compiler/vectorize/widen.h"
+
+#include <llvm/Analysis/VectorUtils.h>
+
+using namespace llvm;
+
+namespace trefoil::compiler {
+namespace {
+
+/// Each method carries out the access in one way, and gives a load's vectors.
+class AccessWidener {
+public:
+  AccessWidener(Gang &gang, Instruction &access)
+      : gang(gang), builder(gang.builder), target(gang.options.target), width(gang.width),
+        access(access), store(dyn_cast<StoreInst>(&access)),
+        pointer(getLoadStorePointerOperand(&access)), type(getLoadStoreType(&access)),
+        element(type->getScalarType()), count(componentTypes(type).size()),
+        elementBytes(access.getDataLayout().getTypeStoreSize(element)),
+        alignment(commonAlignment(getLoadStoreAlignment(&access), elementBytes)),
+        plan(classifyAccess(access, gang.shapes, gang.options.smallBuffers)) {}
+
+  Components emit() {
+    if (plan.kind == MemoryAccess::LaneByLane) return runLaneByLane(gang, access);
+    if (plan.kind == MemoryAccess::Scattered) return scattered(addresses());
+    if (plan.needsCheck) {
+      LaneAddresses lanes = addresses();
+      LaneAddresses::StrideTest test = lanes.testStride(plan.stride);
+      return gang.branch(
+          test.holds, [&] { return strided(test.laneZero); }, [&] { return scattered(lanes); });
+    }
+    // Lane 0 may be idle, and its index may have wrapped, so start from a lane that is active.
+    Value *active = gang.inLane(pointer, gang.mask.first);
+    Value *first = builder.CreateZExt(gang.mask.first, builder.getInt64Ty());
+    return strided(
+        builder.CreatePtrAdd(active, builder.CreateMul(first, builder.getInt64(-plan.stride))));
+  }
+
+private:
+  LaneAddresses addresses() { return {gang, pointer, plan.isNear}; }
+
+  Value *offsetBy(Value *address, int64_t bytes) {
+    return builder.CreatePtrAdd(address, builder.getInt64(bytes));
+  }
+
+  Components strided(Value *laneZero) {
+    if (plan.kind == MemoryAccess::Single) return single(laneZero);
+    if (plan.kind == MemoryAccess::Span) return span(laneZero);
+    return wholeOrPart([&] { return spaced(laneZero); }, [&] { return scattered(addresses()); });
+  }
+
+  Components wholeOrPart(function_ref<Components()> whole, function_ref<Components()> part) {
+    if (gang.mask.isFull()) return whole();
+    Value *isFull = builder.CreateNot(gang.any(builder.CreateNot(gang.mask.lanes)));
+    return gang.branch(isFull, whole, part);
+  }
+
+  Components single(Value *address) {
+    Instruction *copy = access.clone();
+    copy->setOperand(store ? 1 : 0, address);
+    if (store) copy->setOperand(0, gang.inLane(store->getValueOperand(), gang.lastActiveLane()));
+    Components components = splitComponents(builder, builder.Insert(copy));
+    for (Value *&component : components)
+      component = gang.splat(component);
+    return components;
+  }
+
+  // A span is the memory from the lowest lane to the highest, seen as a vector of elements.
+
+  unsigned step() const { return AbsoluteValue(plan.stride) / elementBytes; }
+  unsigned positionOf(unsigned lane) const {
+    return (plan.stride < 0 ? width - 1 - lane : lane) * step();
+  }
+
+  Components span(Value *laneZero) {
+    Value *start = plan.stride < 0 ? offsetBy(laneZero, plan.stride * (width - 1)) : laneZero;
+    bool hasGaps = step() > count;
+    auto whole = [&] {
+      if (!store) return loadWholeSpan(start);
+      if (hasGaps && !target.hasMaskRegisters) return spaced(laneZero);
+      return accessSpan(start, gang.fullMask().lanes);
+    };
+    bool canMask = target.hasMaskRegisters || (target.hasMaskedLoads && elementBytes >= 4);
+    auto part = [&] {
+      return canMask ? accessSpan(start, gang.mask.lanes) : runLaneByLane(gang, access);
+    };
+    bool masksAreFree = canMask && step() == 1 && (target.hasMaskRegisters || !store);
+    return masksAreFree ? part() : wholeOrPart(whole, part);
+  }
+
+  Components accessSpan(Value *start, Value *lanes) {
+    SmallVector<int, 64> owners(width * step(), width), sources(width * step(), PoisonMaskElem);
+    for (unsigned lane = 0; lane < width; ++lane)
+      for (unsigned component = 0; component < count; ++component) {
+        owners[positionOf(lane) + component] = lane;
+        sources[positionOf(lane) + component] = component * width + lane;
+      }
+    Value *used =
+        builder.CreateShuffleVector(lanes, Constant::getNullValue(lanes->getType()), owners);
+    if (store) {
+      Value *joined = concatenate(gang.vectors(store->getValueOperand()));
+      builder.CreateMaskedStore(builder.CreateShuffleVector(joined, sources), start, alignment,
+                                used);
+      return {};
+    }
+    // Zeros, because stale subnormals and NaNs in idle lanes can slow arithmetic down.
+    auto *spanType = FixedVectorType::get(element, owners.size());
+    Value *loaded = builder.CreateMaskedLoad(spanType, start, alignment, used,
+                                             Constant::getNullValue(spanType));
+    return pick(loaded,
+                [&](unsigned lane, unsigned component) { return positionOf(lane) + component; });
+  }
+
+  /// The last piece is moved back, so that it ends with the highest lane's last component.
+  Components loadWholeSpan(Value *start) {
+    unsigned gap = step() - count;
+    unsigned length = width * step() - gap;
+    unsigned pieces = divideCeil(length, width);
+    unsigned lastStart = length - width, overlap = pieces * width - length;
+    Components loaded;
+    for (unsigned piece = 0; piece < pieces; ++piece)
+      loaded.push_back(builder.CreateAlignedLoad(
+          gang.vectorType(element),
+          offsetBy(start, std::min(piece * width, lastStart) * elementBytes), alignment));
+    return pick(concatenate(loaded), [&](unsigned lane, unsigned component) {
+      unsigned position = positionOf(lane) + component;
+      return position < (pieces - 1) * width ? position : position + overlap;
+    });
+  }
+
+  /// Needs all lanes active.
+  Components spaced(Value *laneZero) {
+    SmallVector<Value *, 16> pointers;
+    for (unsigned lane = 0; lane < width; ++lane)
+      pointers.push_back(offsetBy(laneZero, int64_t(uint64_t(plan.stride) * lane)));
+    return accessEach(pointers);
+  }
+
+  Components scattered(const LaneAddresses &lanes) {
+    if (target.hasGathers && elementBytes >= 4 && count == 1) {
+      if (!store) {
+        Type *loaded = gang.vectorType(element);
+        return {builder.CreateMaskedGather(loaded, lanes.all(), alignment, gang.mask.lanes,
+                                           Constant::getNullValue(loaded))};
+      }
+      builder.CreateMaskedScatter(gang.vector(store->getValueOperand()), lanes.all(), alignment,
+                                  gang.mask.lanes);
+      return {};
+    }
+    if (store && !gang.mask.isFull()) return runLaneByLane(gang, access);
+    return accessEach(lanes.readable());
+  }
+
+  Components accessEach(ArrayRef<Value *> pointers) {
+    if (store) {
+      Value *joined = concatenate(gang.vectors(store->getValueOperand()));
+      for (auto [lane, address] : enumerate(pointers))
+        builder.CreateAlignedStore(
+            count == 1 ? builder.CreateExtractElement(joined, lane)
+                       : builder.CreateShuffleVector(joined, createStrideMask(lane, width, count)),
+            address, alignment);
+      return {};
+    }
+    Components loaded;
+    for (Value *address : pointers)
+      loaded.push_back(builder.CreateAlignedLoad(count == 1 ? element : type, address, alignment));
+    if (count == 1) return {joinComponents(builder, gang.vectorType(element), loaded)};
+    return pick(concatenate(loaded),
+                [&](unsigned lane, unsigned component) { return lane * count + component; });
+  }
+
+  Value *concatenate(ArrayRef<Value *> vectors) {
+    return vectors.size() == 1 ? vectors.front() : concatenateVectors(builder, vectors);
+  }
+
+  Components pick(Value *elements, function_ref<unsigned(unsigned, unsigned)> indexOf) {
+    Components components;
+    for (unsigned component = 0; component < count; ++component) {
+      SmallVector<int, 16> indices;
+      for (unsigned lane = 0; lane < width; ++lane)
+        indices.push_back(indexOf(lane, component));
+      components.push_back(builder.CreateShuffleVector(elements, indices));
+    }
+    return components;
+  }
+
+  Gang &gang;
+  IRBuilder<> &builder;
+  const Target &target;
+  const unsigned width;
+  Instruction &access;
+  StoreInst *const store;
+  Value *const pointer;
+  Type *const type;
+  Type *const element;
+  const unsigned count;
+  const unsigned elementBytes;
+  const Align alignment;
+  const MemoryAccess plan;
+};
+
+} // namespace
+
+Components widenLoadOrStore(Gang &gang, Instruction &access) {
+  return AccessWidener(gang, access).emit();
+}
+
+} // namespace trefoil::compiler

@@ -1,0 +1,109 @@
+#include "compiler/workgroup/kept_values.h"
+
+#include "compiler/analysis/components.h"
+#include "compiler/analysis/primitives.h"
+
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace trefoil::compiler {
+namespace {
+
+/// In instructions. Index arithmetic is mostly scalar, and recomputing it keeps its shape exact.
+constexpr unsigned kTooCostly = 24;
+
+/// Booleans take a byte, so that a gang's are a plain vector in memory.
+Type *storedType(Type *type) {
+  return type->isIntegerTy(1) ? Type::getInt8Ty(type->getContext()) : type;
+}
+
+Align alignmentOf(Type *type, const DataLayout &layout) {
+  return layout.getABITypeAlign(type->getScalarType());
+}
+
+} // namespace
+
+unsigned KeptValues::recomputeCost(Value *value) {
+  auto *instruction = dyn_cast<Instruction>(value);
+  if (!instruction || asPrimitive(value)) return 0;
+  if (auto known = costs.find(value); known != costs.end()) return known->second;
+
+  bool isCheap =
+      isa<BinaryOperator, CastInst, GetElementPtrInst, CmpInst, SelectInst, MinMaxIntrinsic>(
+          value) &&
+      instruction->getOpcode() != Instruction::FDiv &&
+      (!instruction->isIntDivRem() || isa<Constant>(instruction->getOperand(1)));
+  unsigned cost = isCheap ? 1 : kTooCostly;
+  if (isCheap)
+    for (Value *operand : instruction->operands())
+      if (!inGroup.isUniform(operand) || recomputeCost(operand) < kTooCostly)
+        cost += recomputeCost(operand);
+  return costs[value] = std::min(cost, kTooCostly);
+}
+
+const KeptValues::Slot &KeptValues::slotOf(const Instruction *value) {
+  auto [entry, isNew] = slots.try_emplace(value);
+  Slot &slot = entry->second;
+  if (!isNew) return slot;
+
+  slot.owner = Owner::Lane;
+  if (width == 1 || inGang.isUniform(value)) slot.owner = Owner::Gang;
+  if (inGroup.isUniform(value)) slot.owner = Owner::Group;
+  SmallVector<Type *, 4> types{value->getType()};
+  if (slot.owner == Owner::Lane) types = componentTypes(value->getType());
+  for (Type *type : types) {
+    uint64_t bytes = value->getDataLayout().getTypeAllocSize(storedType(type));
+    if (slot.owner == Owner::Lane) bytes *= width;
+    Align alignment(std::min<uint64_t>(bit_ceil(bytes), 64));
+    slot.parts.push_back(
+        {type, (slot.owner == Owner::Group ? groupState : frame).reserve(bytes, alignment)});
+  }
+  return slot;
+}
+
+Value *KeptValues::addressOf(IRBuilder<> &builder, Owner owner, Part part, bool writing) const {
+  // Early gangs write the group's next values while later ones still need the current ones.
+  Value *start = owner == Owner::Group ? callPrimitive(builder, Primitive::GroupState, writing)
+                                       : callPrimitive(builder, Primitive::GangFrame);
+  Value *address = builder.CreatePtrAdd(start, builder.getInt64(part.offset));
+  if (owner != Owner::Lane) return address;
+  return builder.CreateGEP(storedType(part.type), address, callPrimitive(builder, Primitive::Lane));
+}
+
+Value *KeptValues::restore(IRBuilder<> &builder, Instruction *value, Restored &restored) {
+  if (Value *known = restored.lookup(value)) return known;
+  if (recomputeCost(value) < kTooCostly) {
+    Instruction *copy = value->clone();
+    for (Use &operand : copy->operands())
+      if (auto *source = dyn_cast<Instruction>(operand))
+        operand = restore(builder, source, restored);
+    return restored[value] = builder.Insert(copy, value->getName());
+  }
+
+  const Slot &slot = slotOf(value);
+  Components parts;
+  for (Part part : slot.parts) {
+    LoadInst *load = builder.CreateAlignedLoad(storedType(part.type),
+                                               addressOf(builder, slot.owner, part, false),
+                                               alignmentOf(part.type, value->getDataLayout()));
+    if (slot.owner == Owner::Lane && load->getType() == value->getType())
+      LaneShapes::remember(*load, inGang.of(value));
+    parts.push_back(builder.CreateTrunc(load, part.type));
+  }
+  return restored[value] = slot.owner == Owner::Lane
+                               ? joinComponents(builder, value->getType(), parts)
+                               : parts.front();
+}
+
+void KeptValues::save(IRBuilder<> &builder, const Instruction *value, Value *current) {
+  const Slot &slot = slots.at(value);
+  Components parts =
+      slot.owner == Owner::Lane ? splitComponents(builder, current) : Components{current};
+  for (auto [part, content] : zip_equal(slot.parts, parts))
+    builder.CreateAlignedStore(builder.CreateZExt(content, storedType(part.type)),
+                               addressOf(builder, slot.owner, part, true),
+                               alignmentOf(part.type, value->getDataLayout()));
+}
+
+} // namespace trefoil::compiler
