@@ -1,0 +1,105 @@
+#include "compiler/frontend/program_test.h"
+
+namespace trefoil::test {
+namespace {
+
+struct Binaries : ProgramTest {
+  static std::string binaryOf(cl_program program) {
+    std::string binary(info<size_t>(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES), '\0');
+    char *address = binary.data();
+    check(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof address, &address, nullptr));
+    return binary;
+  }
+
+  static Program tryLoad(const std::string &binary, cl_int &status) {
+    cl_device_id target = device();
+    const size_t size = binary.size();
+    const auto *bytes = reinterpret_cast<const unsigned char *>(binary.data());
+    return Program(
+        clCreateProgramWithBinary(context(), 1, &target, &size, &bytes, nullptr, &status));
+  }
+
+  static cl_int loadStatus(const std::string &binary) {
+    cl_int status = CL_SUCCESS;
+    tryLoad(binary, status);
+    return status;
+  }
+
+  static Program load(const std::string &binary) {
+    cl_int status = CL_SUCCESS;
+    Program program = tryLoad(binary, status);
+    check(status);
+    return program;
+  }
+
+  static Program loadAndBuild(const std::string &binary) {
+    Program program = load(binary);
+    check(tryBuild(program));
+    return program;
+  }
+
+  const std::string source = kernelWith("out[0] = sqrt(out[0] + 81.0f);");
+};
+
+TEST_F(Binaries, BuiltProgramReloads) {
+  const std::string binary = binaryOf(buildProgram(source));
+  Program loaded = loadAndBuild(binary);
+  EXPECT_EQ(resultOf(loaded), 9);
+  EXPECT_EQ(binaryOf(loaded), binary);
+}
+
+TEST_F(Binaries, ObjectsLibrariesAndLinkedProgramsReload) {
+  Program object = load(binaryOf(compile("int nine(void);" + kernelWith("out[0] = nine();"))));
+  Program library =
+      load(binaryOf(link({compile("int nine(void) { return 9; }")}, "-create-library")));
+  EXPECT_EQ(info<cl_uint>(clGetProgramBuildInfo, library.get(), device(), CL_PROGRAM_BINARY_TYPE),
+            CL_PROGRAM_BINARY_TYPE_LIBRARY);
+  EXPECT_EQ(resultOf(loadAndBuild(binaryOf(link({object, library})))), 9);
+}
+
+TEST_F(Binaries, ObjectBuildsIntoAnExecutable) {
+  EXPECT_EQ(resultOf(loadAndBuild(binaryOf(compile(source)))), 9);
+}
+
+TEST_F(Binaries, SameSourceGivesTheSameBytes) {
+  EXPECT_EQ(binaryOf(buildProgram(source)), binaryOf(buildProgram(source)));
+}
+
+// Applications hold such binaries, so this file must never be made anew. Its source is beside it.
+TEST_F(Binaries, StoredBinaryOfFormatVersion1Runs) {
+  Program program = loadAndBuild(readFile(TREFOIL_STORED_BINARIES "/version1.bin"));
+  struct Line {
+    cl_float slope;
+    cl_int offset;
+  };
+  auto values = buffer<cl_float>({1, 4, 9, 16});
+  run(kernelNamed(program, "reverse_roots"), {.global = 4, .local = 4}, values, Line{2, 100});
+  EXPECT_THAT(read(values), testing::ElementsAre(148, 136, 124, 112));
+}
+
+TEST_F(Binaries, EveryTruncationIsInvalid) {
+  const std::string binary = binaryOf(buildProgram(source));
+  for (size_t size = 1; size < binary.size(); ++size)
+    ASSERT_EQ(loadStatus(binary.substr(0, size)), CL_INVALID_BINARY) << size;
+  EXPECT_EQ(loadStatus(binary + '\0'), CL_INVALID_BINARY);
+}
+
+TEST_F(Binaries, ChangeToAnyByteIsInvalid) {
+  const std::string binary = binaryOf(buildProgram(source));
+  std::mt19937 random(2);
+  for (size_t index = 0; index < binary.size(); ++index) {
+    std::string altered = binary;
+    altered[index] ^= static_cast<char>(1 + random() % 255);
+    ASSERT_EQ(loadStatus(altered), CL_INVALID_BINARY) << index;
+  }
+}
+
+TEST_F(Binaries, ForeignFilesAreInvalid) {
+  const std::string binary = binaryOf(buildProgram(source));
+  const std::string bareBitcode = binary.substr(binary.find("BC\xc0\xde"));
+  for (const std::string &foreign : {source, bareBitcode, "\177ELF" + std::string(200, '\0')})
+    EXPECT_EQ(loadStatus(foreign), CL_INVALID_BINARY);
+}
+
+} // namespace
+} // namespace trefoil::test
