@@ -29,7 +29,8 @@ int runProbes(const std::string &request, const Comparison &settings) {
     return 0;
   }
   serveParent([&](const std::string &name) {
-    alarm(settings.timeout);
+    // The driver and the hand-written version each get `seconds`, and a third more to warm up.
+    if (settings.timeout > 0) alarm(settings.timeout + unsigned(3 * settings.seconds));
     Figures figures = probes.run(name);
     alarm(0);
     return figures;
@@ -131,7 +132,7 @@ int main(int argc, char **argv) {
   line.option("--rounds", comparison.rounds, 1, 100,
               "Turns that each driver gets at each workload");
   line.option("--timeout", comparison.timeout, 0, 86'400,
-              "Seconds after which a turn has failed; 0 for never");
+              "Seconds that a turn may overrun before it fails; 0 for no limit");
   line.option("--chart", options.chart, "SVG file for a chart of the ratios");
   line.flag("--limits", comparison.limits, "Run the hand-written AVX2 versions too");
   line.flag("--compile-times", options.compileTimes,
