@@ -1,5 +1,5 @@
 // The common functions that libclc builds on a minimum and maximum that order NaN and the two
-// zeros, which takes a CPU several instructions.
+// zeros, which takes a CPU several instructions. Its `sign` keeps the sign of a NaN.
 #include "overloads.h"
 
 #define ON_EQUAL_WIDTHS(T, N)                                                                      \
@@ -8,6 +8,7 @@
   BUILTIN T##N clamp(T##N x, T##N low, T##N high) {                                                \
     return __builtin_elementwise_min(__builtin_elementwise_max(x, low), high);                     \
   }                                                                                                \
+  BUILTIN T##N sign(T##N x) { return x > 0 ? (T##N)1 : x < 0 ? (T##N) - 1 : x == x ? x : 0; }      \
   BUILTIN T##N smoothstep(T##N low, T##N high, T##N x) {                                           \
     T##N t = clamp((x - low) / (high - low), (T##N)0, (T##N)1);                                    \
     return t * t * (3 - 2 * t);                                                                    \

@@ -28,7 +28,7 @@ template <typename T> ScalarType describe(const char *name) {
 }
 
 const ScalarType &resultType(const Case &c, const ScalarType &type) {
-  return c.result.empty() ? type : typeNamed(c.result);
+  return typeNamed(c.result.empty() ? type.name : c.result);
 }
 
 /// The statement that evaluates one case at one width, into the section `section` of the output.
