@@ -5,5 +5,9 @@ set_source_files_properties(programs_test.cpp PROPERTIES
   COMPILE_DEFINITIONS PROGRAM_FOLDER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 add_dependencies(examples_test trefoil-solar trefoil-portfolio trefoil-benchmark)
 
-add_test(NAME benchmark_results COMMAND trefoil-benchmark --check --limits
+# One iteration may not earn the most optimized code, so the second test asks for it.
+set(check trefoil-benchmark --check
   --driver Trefoil=${PROJECT_BINARY_DIR}/etc/OpenCL/vendors/trefoil.icd)
+add_test(NAME benchmark_results COMMAND ${check} --limits)
+add_test(NAME benchmark_results_optimized COMMAND ${check})
+set_tests_properties(benchmark_results_optimized PROPERTIES ENVIRONMENT TREFOIL_EFFORT=3)
