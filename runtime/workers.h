@@ -18,11 +18,11 @@ public:
   void forked() { forked_ = true; }
 
 private:
-  struct Arena;
+  class Arena;
 
   unsigned count_;
   bool forked_ = false;
-  std::once_flag started_;
+  std::mutex mutex_;
   std::unique_ptr<Arena> arena_;
 };
 

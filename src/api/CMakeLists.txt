@@ -4,7 +4,7 @@ add_library(trefoil SHARED
   platform.cpp program.cpp queue.cpp sampler.cpp submission.cpp unsupported.cpp)
 target_link_libraries(trefoil PRIVATE trefoil_core)
 target_precompile_headers(trefoil PRIVATE <CL/cl_icd.h> <algorithm> <atomic> <fmt/core.h>
-  <functional> <memory> <mutex> <optional> <span> <string> <unordered_set> <vector>)
+  <functional> <memory> <mutex> <optional> <span> <string> <set> <vector>)
 target_compile_definitions(trefoil PRIVATE TREFOIL_VERSION="${PROJECT_VERSION}")
 # nodelete: workers and exit handlers may run our code after the loader has closed the library.
 target_link_options(trefoil PRIVATE

@@ -1,5 +1,7 @@
 #include "core/image_format.h"
 
+#include "runtime/floating_point.h"
+
 #include <CL/cl_half.h>
 
 #include <algorithm>
@@ -87,7 +89,7 @@ std::size_t packedPixelBytes(const cl_image_format &format) {
 
 std::int64_t scaleAndRound(float value, float lowest, std::int64_t scale) {
   if (std::isnan(value)) return 0;
-  return std::llround(roundevenf(std::clamp(value, lowest, 1.0F) * static_cast<float>(scale)));
+  return std::llrint(std::clamp(value, lowest, 1.0F) * static_cast<float>(scale));
 }
 
 std::int64_t encodeChannel(const ChannelType &type, std::uint32_t bits) {
@@ -130,6 +132,7 @@ std::size_t pixelBytes(const cl_image_format &format) {
 
 std::vector<std::byte> encodePixel(const cl_image_format &format, const void *colour) {
   static_assert(std::endian::native == std::endian::little);
+  const runtime::DefaultFloatingPoint environment;
   const ChannelType &type = *findRow(kChannelTypes, format.image_channel_data_type);
   std::array<std::uint32_t, 4> components{};
   std::memcpy(components.data(), colour, sizeof components);

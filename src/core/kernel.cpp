@@ -3,6 +3,7 @@
 #include "contract/capabilities.h"
 #include "core/event.h"
 #include "core/image.h"
+#include "runtime/floating_point.h"
 #include "runtime/kernel_work.h"
 
 #include <algorithm>
@@ -160,6 +161,7 @@ std::unique_ptr<runtime::Work> Kernel::launch(const Device &device, const NdRang
   request.localSize = checkedLocalSize(code->signature(), range);
   request.extents = extents;
 
+  const runtime::DefaultFloatingPoint environment;
   const Dispatch dispatch = code->prepare(request);
   try {
     auto work = runtime::makeKernelWork(dispatch, std::move(block), scheduler().seats());

@@ -3,7 +3,7 @@
 #include "core/context.h"
 #include "runtime/storage.h"
 
-#include <unordered_set>
+#include <set>
 
 namespace trefoil {
 
@@ -61,7 +61,7 @@ private:
   std::atomic<std::byte *> data_;
   mutable std::mutex mutex_;
   std::optional<runtime::Storage> storage_;
-  std::unordered_multiset<const void *> mappings_;
+  std::multiset<const void *> mappings_;
 };
 
 } // namespace trefoil

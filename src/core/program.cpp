@@ -1,6 +1,7 @@
 #include "core/program.h"
 
 #include "core/compiler_library.h"
+#include "runtime/floating_point.h"
 
 #include <algorithm>
 
@@ -36,6 +37,7 @@ Program::Program(Context &context, Devices devices, std::vector<Code> binaries)
 }
 
 Program::Code Program::load(std::span<const std::byte> binary) {
+  const runtime::DefaultFloatingPoint environment;
   BuildResult result = compiler().load(binary);
   require(result.status == BuildStatus::Success, CL_INVALID_BINARY, "{}", result.log);
   return std::move(result.program);
@@ -117,6 +119,7 @@ Program::runSteps(const std::vector<Step> &steps, const std::string &options, Er
 
   std::optional<Error> failure;
   try {
+    const runtime::DefaultFloatingPoint environment;
     BuildResult result;
     const Inputs *translated = nullptr;
     for (const Step &step : steps) {

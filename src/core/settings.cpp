@@ -55,6 +55,12 @@ constexpr SettingSpec kSpecs[] = {
      [](std::string_view text, Settings &to) {
        return assign(to.compiler.vectorWidth, parseWidth(text));
      }},
+    {"TREFOIL_EFFORT", "0", "0 to 2",
+     "How hard the compiler works on a kernel: 1 gives plain vector code, and 2 applies every "
+     "optimisation. 0 chooses by the size of the launches.",
+     [](std::string_view text, Settings &to) {
+       return assign(to.compiler.effort, parseNumber(text, 2));
+     }},
     {"TREFOIL_CPU", "", "an LLVM CPU name, such as x86-64-v2",
      "Generate code for this CPU in place of the one that runs the process.",
      [](std::string_view text, Settings &to) {

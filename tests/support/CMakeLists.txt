@@ -2,7 +2,8 @@
 add_library(trefoil_test_support STATIC cl_test.cpp main.cpp)
 target_include_directories(trefoil_test_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(trefoil_test_support PUBLIC
-  GTest::gmock OpenCL::OpenCL Threads::Threads fmt::fmt trefoil_contract trefoil_opencl_headers)
+  GTest::gmock OpenCL::OpenCL Threads::Threads fmt::fmt trefoil_contract trefoil_opencl_headers
+  trefoil_sanitizers)
 set_source_files_properties(main.cpp PROPERTIES
   COMPILE_DEFINITIONS TREFOIL_VENDORS="${PROJECT_BINARY_DIR}/etc/OpenCL/vendors")
 
@@ -29,4 +30,12 @@ function(trefoil_add_test name)
   target_precompile_headers(${name} REUSE_FROM trefoil_test_support)
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
   trefoil_register_test(${name} EXECUTABLE ${name} ENVIRONMENT ${TEST_ENVIRONMENT})
+endfunction()
+
+# trefoil_test_host_side(NAME...): these tests also run in a build with TREFOIL_SANITIZE, where the
+# target `sanitized_tests` builds them without the compiler, and the label `sanitized` selects them.
+add_custom_target(sanitized_tests)
+function(trefoil_test_host_side)
+  add_dependencies(sanitized_tests trefoil ${ARGN})
+  set_tests_properties(${ARGN} PROPERTIES LABELS sanitized)
 endfunction()

@@ -1,0 +1,150 @@
+// The few parts whose behaviour cannot be provoked or seen through the API.
+#include "core/settings.h"
+#include "runtime/machine.h"
+#include "runtime/partition.h"
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include <filesystem>
+#include <fstream>
+#include <map>
+
+namespace trefoil {
+namespace {
+
+using runtime::Partition;
+
+struct Units final : runtime::Work {
+  Units(std::uint64_t count, std::uint64_t nanosecondsEach) {
+    units = count;
+    unitNanoseconds = nanosecondsEach;
+  }
+  void run(std::uint64_t, std::uint64_t, unsigned) noexcept override {}
+};
+
+TEST(Partition, OneThreadAloneClaimsEveryUnitOnce) {
+  for (const std::uint64_t units : {0, 1, 2, 7, 64, 1000, 100003})
+    for (const unsigned threads : {1, 2, 3, 16})
+      for (const std::uint64_t cost : {0, 10, 1000000}) {
+        Partition partition;
+        partition.divide(Units(units, cost), threads);
+        std::vector<int> claims(units);
+        Partition::Cursor cursor{.seat = threads - 1};
+        while (const auto chunk = partition.claim(cursor))
+          for (auto unit = chunk.first; unit < chunk.end; ++unit)
+            ++claims.at(unit);
+        ASSERT_EQ(std::ranges::count(claims, 1), units) << threads << " threads, cost " << cost;
+      }
+}
+
+TEST(Partition, ASeatStartsAtItsOwnRangeWhoeverComesFirst) {
+  Partition partition;
+  partition.divide(Units(4000, 1000), 4);
+  for (const unsigned seat : {2, 0, 3, 1}) {
+    Partition::Cursor cursor{.seat = seat};
+    EXPECT_EQ(partition.claim(cursor).first, seat * 1000);
+  }
+}
+
+TEST(Partition, ALowEstimateDoesNotGiveOneThreadMostOfTheWork) {
+  Partition partition;
+  partition.divide(Units(64, 1), 2);
+  Partition::Cursor cursor;
+  const auto chunk = partition.claim(cursor);
+  EXPECT_LE(chunk.end - chunk.first, 8);
+}
+
+runtime::CgroupLimits limitsOf(const std::map<std::string, std::string> &files) {
+  const std::string root = fmt::format("{}trefoil-cgroup-{}", testing::TempDir(), getpid());
+  for (const auto &[path, text] : files) {
+    std::filesystem::create_directories(std::filesystem::path(root + path).parent_path());
+    std::ofstream(root + path) << text;
+  }
+  const runtime::CgroupLimits limits = runtime::readCgroupLimits(root);
+  std::filesystem::remove_all(root);
+  return limits;
+}
+
+TEST(Cgroup, TheTightestAncestorCountsAndQuotasRoundUp) {
+  const auto limits = limitsOf({{"/proc/self/cgroup", "0::/jobs/one\n"},
+                                {"/sys/fs/cgroup/jobs/cpu.max", "250000 100000\n"},
+                                {"/sys/fs/cgroup/jobs/memory.max", "8000000\n"},
+                                {"/sys/fs/cgroup/jobs/one/cpu.max", "max 100000\n"},
+                                {"/sys/fs/cgroup/jobs/one/memory.max", "5000000\n"}});
+  EXPECT_EQ(limits.cpus, 3);
+  EXPECT_EQ(limits.memoryBytes, 5000000);
+}
+
+TEST(Cgroup, VersionOneIsReadInAContainerThatSeesOnlyItsOwnGroup) {
+  const auto limits =
+      limitsOf({{"/proc/self/cgroup", "4:memory:/box/1\n3:cpuset:/\n2:cpu,cpuacct:/box/1\n0::/\n"},
+                {"/sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "50000\n"},
+                {"/sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "100000\n"},
+                {"/sys/fs/cgroup/memory/memory.limit_in_bytes", "1048576\n"}});
+  EXPECT_EQ(limits.cpus, 1);
+  EXPECT_EQ(limits.memoryBytes, 1048576);
+}
+
+TEST(Cgroup, NoLimitIsNotALimit) {
+  const auto limits = limitsOf({{"/proc/self/cgroup", "1:cpu:/\n0::/\n"},
+                                {"/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n"},
+                                {"/sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n"},
+                                {"/sys/fs/cgroup/memory.max", "max\n"}});
+  EXPECT_FALSE(limits.cpus);
+  EXPECT_FALSE(limits.memoryBytes);
+}
+
+std::pair<Settings, std::string> settingsFor(const std::map<std::string, const char *> &variables) {
+  std::string complaints;
+  Settings parsed = parseSettings(
+      [&](const char *name) { return variables.contains(name) ? variables.at(name) : nullptr; },
+      complaints);
+  return {parsed, complaints};
+}
+
+TEST(Settings, ValuesAreRead) {
+  const auto [parsed, complaints] = settingsFor({{"TREFOIL_THREADS", "3"},
+                                                 {"TREFOIL_VECTOR_WIDTH", "16"},
+                                                 {"TREFOIL_CACHE_SIZE", "20M"},
+                                                 {"TREFOIL_LOG", "1"}});
+  EXPECT_EQ(complaints, "");
+  EXPECT_EQ(parsed.threads, 3);
+  EXPECT_EQ(parsed.compiler.vectorWidth, 16);
+  EXPECT_EQ(parsed.compiler.cacheBytes, 20 << 20);
+  EXPECT_TRUE(parsed.log);
+}
+
+TEST(Settings, ABadValueIsNamedAndTheDefaultStays) {
+  const Settings defaults = settingsFor({}).first;
+  for (const char *bad : {"12", "128", "-1", "8x", " 8", "99999999999999999999"}) {
+    const auto [parsed, complaints] = settingsFor({{"TREFOIL_VECTOR_WIDTH", bad}});
+    EXPECT_THAT(complaints, testing::HasSubstr(fmt::format("TREFOIL_VECTOR_WIDTH={};", bad)));
+    EXPECT_EQ(parsed.compiler.vectorWidth, defaults.compiler.vectorWidth);
+  }
+  for (const char *bad : {"G", "1T", "99999999999G"})
+    EXPECT_EQ(settingsFor({{"TREFOIL_CACHE_SIZE", bad}}).first.compiler.cacheBytes, 1 << 30);
+}
+
+TEST(Settings, TheCacheFollowsTheXdgRules) {
+  const auto folder = [](const std::map<std::string, const char *> &variables) {
+    return settingsFor(variables).first.compiler.cacheDirectory;
+  };
+  EXPECT_EQ(folder({{"XDG_CACHE_HOME", "/x"}, {"HOME", "/h"}}), "/x/trefoil");
+  EXPECT_EQ(folder({{"XDG_CACHE_HOME", "relative"}, {"HOME", "/h"}}), "/h/.cache/trefoil");
+  EXPECT_EQ(folder({{"HOME", "/h"}, {"TREFOIL_CACHE", "off"}}), "");
+  EXPECT_EQ(folder({}), "");
+}
+
+TEST(Settings, TheManualShowsTheTable) {
+  std::string table;
+  for (const SettingSpec &spec : settingSpecs())
+    table += fmt::format("| `{}` | {} | {} | {} |\n", spec.name, spec.values,
+                         spec.byDefault.empty() ? "none" : spec.byDefault, spec.help);
+  std::string manual;
+  std::getline(std::ifstream(TREFOIL_DOCS "/settings.md"), manual, '\0');
+  EXPECT_TRUE(manual.find(table) != std::string::npos) << "docs/settings.md must hold:\n" << table;
+}
+
+} // namespace
+} // namespace trefoil
