@@ -78,6 +78,7 @@ int runCommand(int argc, char **argv) {
 
   setenv("OCL_ICD_VENDORS", TREFOIL_VENDORS, /*replace=*/0);
   setenv("TREFOIL_CACHE", "off", /*replace=*/0);
+  setenv("TREFOIL_EFFORT", "2", /*replace=*/0); // Small launches would get few optimisations.
   if (*run) return runRange(seed, count, seconds);
   if (*reduce) return shrinkSeed(seed, seconds);
   show(generate(seed).program);
