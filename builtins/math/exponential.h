@@ -20,24 +20,32 @@ HELPER real minus_ln2_times(real x, Integer k) {
 // 2^r for |r| <= 1/2.
 HELPER real exp2_of_fraction(real r) { return mad(r, exp2_polynomial(r), 1); }
 
+// Zero or infinity, by the sign of the exponent. NaN if it has none.
+HELPER real power_beyond_range(real exponent) { return at_least(exponent * INFINITY, 0); }
+
+// b^x from its parts 2^k m. `log_b_2` is the logarithm of 2 to the base b.
+HELPER real assemble_power(real m, Integer k, real x, real log_b_2) {
+  real result = from_bits(bits_of(m) + (k.bits << FRACTION_BITS));
+  if (RARELY(!(fabs(x) < (EXPONENT_BIAS - 2) * log_b_2)))
+    result = choose(fabs(x) < EXPONENT_LIMIT * log_b_2, ldexp(m, int_of(k)), power_beyond_range(x));
+  return result;
+}
+
 BUILTIN real exp(real x) {
-  x = clamp_magnitude(x, EXPONENT_LIMIT * R(M_LN2));
   Integer k = nearest_to_product(x, M_LOG2E);
   real r = minus_ln2_times(x, k);
-  return ldexp(mad(r, exp_polynomial(r), 1), int_of(k));
+  return assemble_power(mad(r, exp_polynomial(r), 1), k, x, M_LN2);
 }
 
 BUILTIN real exp2(real x) {
-  x = clamp_magnitude(x, EXPONENT_LIMIT);
   Integer k = nearest_to(x);
-  return ldexp(exp2_of_fraction(x - k.value), int_of(k));
+  return assemble_power(exp2_of_fraction(x - k.value), k, x, 1);
 }
 
 BUILTIN real exp10(real x) {
-  x = clamp_magnitude(x, EXPONENT_LIMIT * LOG10_2_HIGH);
   Integer k = nearest_to_product(x, M_LN10 / M_LN2);
   real r = mad(k.value, -LOG10_2_LOW, mad(k.value, -LOG10_2_HIGH, x));
-  return ldexp(mad(r, exp10_polynomial(r), 1), int_of(k));
+  return assemble_power(mad(r, exp10_polynomial(r), 1), k, x, M_LN2 / M_LN10);
 }
 
 // factor (e^x - 1), for a power of two `factor`. Needs factor 2^k to be normal.

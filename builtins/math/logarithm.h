@@ -8,21 +8,31 @@ typedef struct {
   real exponent;
 } Split;
 
-// x = mantissa 2^exponent. The mantissa is finite whatever x is. The exponent takes the value
-// that a logarithm must return: -infinity for zero, infinity for infinity, NaN for NaN and below 0.
-HELPER Split split(real x) {
-  // An integer in the fraction bits of this number is converted by a subtraction.
-  const real converter = PICK(0x1p23f, 0x1p52);
-  real offset = converter + EXPONENT_BIAS;
-  if (RARELY(!is_positive_normal(x))) {
-    offset = choose(x > 0, choose(x == INFINITY, -INFINITY, offset + FRACTION_BITS),
-                    choose(x == 0, INFINITY, NAN));
-    x *= converter;
-  }
+// x = mantissa 2^exponent for a positive, normal x. The mantissa is finite whatever x is.
+HELPER Split split_normal(real x) {
   const RealBits lowest = bits_of(R(M_SQRT1_2));
-  RealBits shifted = bits_of(x) + (bits_of(R(1)) - lowest);
-  return (Split){from_bits((shifted & FRACTION_MASK) + lowest),
-                 from_bits(shifted >> FRACTION_BITS | bits_of(converter)) - offset};
+  RealBits above = bits_of(x) - lowest;
+#if IS_DOUBLE
+  // Only AVX-512 shifts and converts signed 64-bit integers, so the exponent goes through the
+  // fraction bits of 2^52.
+  real biased = from_bits((above + bits_of(1.0)) >> FRACTION_BITS | bits_of(0x1p52));
+  real exponent = biased - (0x1p52 + EXPONENT_BIAS);
+#else
+  real exponent = (int)above >> FRACTION_BITS;
+#endif
+  return (Split){from_bits((above & FRACTION_MASK) + lowest), exponent};
+}
+
+// The same for any x. The exponent takes the value that a logarithm must return: -infinity for
+// zero, infinity for infinity, and NaN for NaN and below zero.
+HELPER Split split(real x) {
+  Split parts = split_normal(x);
+  if (RARELY(!is_positive_normal(x))) {
+    parts = split_normal(x / EPSILON);
+    real special = choose(x == 0, -INFINITY, choose(x > 0, INFINITY, NAN));
+    parts.exponent = choose(x > 0 && x < INFINITY, parts.exponent - FRACTION_BITS, special);
+  }
+  return parts;
 }
 
 // log(1 + f) + addend, where 1 + f is a mantissa. The series is in s = f / (2 + f). Its leading

@@ -3,17 +3,26 @@
 
 #include "math/logarithm.h"
 
-// 2^(y logarithm). NaN where that product is zero times infinity.
+// 2^(y logarithm), for a product below 2^15.
 HELPER real exp2_of_product(real y, Wide logarithm) {
-  real product = y * (logarithm.high + logarithm.low);
-  Integer k = nearest_to(product);
+  Integer k = nearest_to_product(y, logarithm.high + logarithm.low);
   real r = mad(y, logarithm.low, fma(y, logarithm.high, -k.value));
-  real result = ldexp(exp2_of_fraction(r), int_of(k));
-  if (RARELY(!(fabs(product) < 0x1p15f))) {
-    product = y * logarithm.high;
-    result = product > 0 ? INFINITY : product < 0 ? 0 : NAN;
-  }
-  return result;
+  return ldexp(exp2_of_fraction(r), int_of(k));
+}
+
+// The same for any product. NaN for zero times infinity.
+HELPER real exp2_of_any_product(real y, Wide logarithm) {
+  real product = y * logarithm.high;
+  return choose(fabs(product) < 0x1p14f, exp2_of_product(y, logarithm),
+                power_beyond_range(product));
+}
+
+// The usual case: y magnifies the error of an ordinary logarithm of the mantissa only a little.
+HELPER bool is_moderate_power(real x, real y) { return is_positive_normal(x) && fabs(y) <= 16; }
+
+HELPER real moderate_power(real x, real y) {
+  Split parts = split_normal(x);
+  return exp2_of_product(y, (Wide){parts.exponent, log_of_mantissa(parts.mantissa) * R(M_LOG2E)});
 }
 
 // Powers below this are multiplied out: a constant exponent then leaves only the products it
@@ -25,19 +34,26 @@ HELPER real small_power(real x, RealBits n) {
   return (n & 1 ? x : 1) * (n & 2 ? square : 1) * (n & 4 ? square * square : 1);
 }
 
-BUILTIN real powr(real x, real y) { return exp2_of_product(y, wide_log2(x)); }
+BUILTIN real powr(real x, real y) {
+  real result = moderate_power(x, y);
+  if (RARELY(!is_moderate_power(x, y))) result = exp2_of_any_product(y, wide_log2(x));
+  return result;
+}
+
+HELPER real any_power(real x, real y) {
+  real result = exp2_of_any_product(y, wide_log2(fabs(x)));
+  bool is_integer = rint(y) == y, is_odd = is_integer && rint(y / 2) != y / 2;
+  result = x == 1 || (x == -1 && !is_nan(y)) ? 1 : result;
+  result = is_odd ? copysign(result, x) : result;
+  return !is_integer && x < 0 && is_finite(x) ? NAN : result;
+}
 
 BUILTIN real pow(real x, real y) {
   RealBits low_bits = nearest_to(y).bits % SMALL_POWER_LIMIT;
-  if (from_bits(bits_of(ROUNDER) | low_bits) - ROUNDER == y) return small_power(x, low_bits);
-
-  real result = exp2_of_product(y, wide_log2(fabs(x)));
-  if (RARELY(has_sign_bit(x) || is_nan(result))) {
-    bool is_integer = rint(y) == y, is_odd = is_integer && rint(y / 2) != y / 2;
-    result = x == 1 || (x == -1 && !is_nan(y)) ? 1 : result;
-    result = is_odd ? copysign(result, x) : result;
-    result = !is_integer && x < 0 && is_finite(x) ? NAN : result;
-  }
+  bool is_small = from_bits(bits_of(ROUNDER) | low_bits) - ROUNDER == y;
+  real result = moderate_power(x, y);
+  if (RARELY(is_small || !is_moderate_power(x, y)))
+    result = is_small ? small_power(x, low_bits) : any_power(x, y);
   return result;
 }
 
@@ -45,7 +61,7 @@ BUILTIN real pow(real x, real y) {
 HELPER real corrected_power(real x, real y, real correction) {
   Wide logarithm = wide_log2(fabs(x));
   logarithm.low = mad(logarithm.high, correction, logarithm.low);
-  return exp2_of_product(y, logarithm);
+  return exp2_of_any_product(y, logarithm);
 }
 
 BUILTIN real pown(real x, int n) {
