@@ -14,7 +14,7 @@ namespace trefoil {
 /// The user's settings that concern the compiler. docs/settings.md explains them.
 struct CompilerSettings {
   unsigned vectorWidth = 0;   ///< Lanes per gang; 0 lets the plan choose.
-  unsigned effort = 0;        ///< 1 to 3; 0 lets the size of the launches decide.
+  unsigned effort = 0;        ///< 1 or 2; 0 lets the size of the launches decide.
   std::string cpu;            ///< An LLVM CPU name; empty for the features of this CPU.
   std::string cacheDirectory; ///< Empty disables the kernel cache.
   std::uint64_t cacheBytes = 0;

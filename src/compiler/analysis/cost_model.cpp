@@ -1,11 +1,9 @@
 #include "compiler/analysis/cost_model.h"
 
+#include "compiler/analysis/loop_walks.h"
 #include "compiler/analysis/memory_access.h"
 #include "compiler/analysis/primitives.h"
 
-#include <llvm/Analysis/AssumptionCache.h>
-#include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -54,24 +52,18 @@ bool callsSlowPath(const Instruction &instruction) {
 
 CostModel::CostModel(Function &kernel, const Target &target, bool smallBuffers)
     : kernel(kernel), target(target), smallBuffers(smallBuffers) {
-  DominatorTree dominators(kernel);
-  LoopInfo loops(dominators);
-  TargetLibraryInfoImpl libraryFacts(kernel.getParent()->getTargetTriple());
-  TargetLibraryInfo library(libraryFacts);
-  AssumptionCache assumptions(kernel);
-  ScalarEvolution evolution(kernel, library, assumptions, dominators, loops);
-
+  LoopWalks walks(kernel);
   DenseMap<const Loop *, double> rounds{{nullptr, 1}};
-  for (const Loop *loop : loops.getLoopsInPreorder()) {
-    unsigned exact = evolution.getSmallConstantTripCount(loop);
-    unsigned most = evolution.getSmallConstantMaxTripCount(loop);
+  for (const Loop *loop : walks.loops.getLoopsInPreorder()) {
+    unsigned exact = walks.evolution.getSmallConstantTripCount(loop);
+    unsigned most = walks.evolution.getSmallConstantMaxTripCount(loop);
     double trips = exact ? exact : most ? std::min<double>(most, kAssumedTrips) : kAssumedTrips;
     double total = std::min(rounds[loop->getParentLoop()] * trips, kMaxFrequency);
     rounds[loop] = total;
   }
   for (const BasicBlock &block : kernel)
-    frequencies[&block] =
-        rounds[loops.getLoopFor(&block)] * (any_of(block, callsSlowPath) ? kRareFrequency : 1);
+    frequencies[&block] = rounds[walks.loops.getLoopFor(&block)] *
+                          (any_of(block, callsSlowPath) ? kRareFrequency : 1);
 }
 
 double CostModel::registersFor(Type *type, unsigned width) const {

@@ -18,12 +18,12 @@ public:
   double gangCycles(const LaneShapes &shapes, unsigned width) const;
   double cyclesOf(const llvm::Instruction &instruction, const LaneShapes &shapes,
                   unsigned width) const;
+  double registersFor(llvm::Type *type, unsigned width) const;
 
 private:
   double scalarCyclesOf(const llvm::Instruction &instruction) const;
   double accessCycles(const llvm::Instruction &access, const LaneShapes &shapes,
                       unsigned width) const;
-  double registersFor(llvm::Type *type, unsigned width) const;
 
   llvm::Function &kernel;
   const Target &target;

@@ -23,15 +23,15 @@ bool isSeparateObject(const Value *object) {
 
 AnalysisKey KernelAliasing::Key;
 
+bool KernelAliasing::areApart(const Value *a, const Value *b) {
+  if (spaceOf(a) != spaceOf(b) && spaceOf(a) != kGeneric && spaceOf(b) != kGeneric) return true;
+  const Value *first = getUnderlyingObjectAggressive(a), *second = getUnderlyingObjectAggressive(b);
+  return first != second && isSeparateObject(first) && isSeparateObject(second);
+}
+
 AliasResult KernelAliasing::Result::alias(const MemoryLocation &a, const MemoryLocation &b,
                                           AAQueryInfo &, const Instruction *) {
-  if (spaceOf(a.Ptr) != spaceOf(b.Ptr) && spaceOf(a.Ptr) != kGeneric && spaceOf(b.Ptr) != kGeneric)
-    return AliasResult::NoAlias;
-  const Value *first = getUnderlyingObjectAggressive(a.Ptr);
-  const Value *second = getUnderlyingObjectAggressive(b.Ptr);
-  if (first != second && isSeparateObject(first) && isSeparateObject(second))
-    return AliasResult::NoAlias;
-  return AliasResult::MayAlias;
+  return areApart(a.Ptr, b.Ptr) ? AliasResult::NoAlias : AliasResult::MayAlias;
 }
 
 ModRefInfo KernelAliasing::Result::getModRefInfoMask(const MemoryLocation &location, AAQueryInfo &,

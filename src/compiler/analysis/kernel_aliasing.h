@@ -28,6 +28,9 @@ public:
 
   static void assumeDisjointBuffers(llvm::Function &kernel);
 
+  /// Whether no offset can make the two pointers meet.
+  static bool areApart(const llvm::Value *a, const llvm::Value *b);
+
   static llvm::AnalysisKey Key;
 };
 

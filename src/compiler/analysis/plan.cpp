@@ -1,6 +1,7 @@
 #include "compiler/analysis/plan.h"
 
 #include "compiler/analysis/cost_model.h"
+#include "compiler/analysis/tiling.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
@@ -36,20 +37,19 @@ bool mayTakeLocks(Function &kernel) {
   });
 }
 
-/// How many work-items a gang can draw from along a dimension, or 0 for plenty.
-uint64_t extentOf(const Specialization &facts, unsigned dimension) {
-  if (facts.localSize && !facts.ownTiles) return (*facts.localSize)[dimension];
-  return facts.narrowGlobalSize[dimension];
+void fitToLaunch(Plan &plan, const Specialization &facts) {
+  unsigned dimension = plan.laneDimension;
+  bool groupsHoldGangs =
+      facts.ownTiles || (facts.localSize && (*facts.localSize)[dimension] % plan.width == 0);
+  bool rangeHoldsGangs = facts.globalSizeMultiple[dimension] % plan.width == 0 ||
+                         (!facts.ownTiles && facts.uniformGroups);
+  plan.alwaysFull = plan.width == 1 || (groupsHoldGangs && rangeHoldsGangs);
+  plan.alignedGlobally = groupsHoldGangs && facts.zeroOffset;
 }
 
 Plan planFor(const Specialization &facts, unsigned dimension, unsigned width, Plan::Reason reason) {
   Plan plan{.width = width, .laneDimension = dimension, .reason = reason};
-  bool groupsHoldGangs =
-      facts.ownTiles || (facts.localSize && (*facts.localSize)[dimension] % width == 0);
-  bool rangeHoldsGangs =
-      facts.globalSizeMultiple[dimension] % width == 0 || (!facts.ownTiles && facts.uniformGroups);
-  plan.alwaysFull = width == 1 || (groupsHoldGangs && rangeHoldsGangs);
-  plan.alignedGlobally = groupsHoldGangs && facts.zeroOffset;
+  fitToLaunch(plan, facts);
   return plan;
 }
 
@@ -73,7 +73,7 @@ Plan choosePlan(Function &kernel, const Specialization &facts, const Target &tar
 
   double bestScore = forcedWidth ? INFINITY : best.cyclesPerItem;
   for (unsigned dimension = 0; dimension < 3; ++dimension) {
-    uint64_t extent = extentOf(facts, dimension);
+    uint64_t extent = facts.extent(dimension);
     if (extent == 1 && (dimension != 0 || !forcedWidth)) continue;
     unsigned width = widest;
     if (extent && !forcedWidth) width = std::min<uint64_t>(width, bit_ceil(extent));
@@ -86,6 +86,10 @@ Plan choosePlan(Function &kernel, const Specialization &facts, const Target &tar
     if (score < bestScore) std::tie(best, bestScore) = std::pair(plan, score);
     // Without a known shape, the other dimensions may well have size 1.
     if (!facts.localSize && !facts.ownTiles) break;
+  }
+  if (facts.effort == Effort::High && best.width > 1) {
+    chooseTiling(best, kernel, facts, target, costs);
+    fitToLaunch(best, facts);
   }
   return best;
 }

@@ -18,6 +18,7 @@ struct Plan {
   bool alwaysFull = false;      ///< No gang has idle lanes.
   bool alignedGlobally = false; ///< A gang's first global id is a multiple of the width.
   bool walksColumns = false; ///< Tiles are one gang wide, as the next row reuses the cache lines.
+  bool breadthFirst = false; ///< Some loops run outside the loop over work-items.
   double cyclesPerItem = 0;
 
   unsigned rowDimension() const { return laneDimension == 0 ? 1 : 0; }

@@ -24,7 +24,7 @@ struct KnownArgument {
 };
 
 /// How much compile time a launch repays.
-enum class Effort : std::uint8_t { Low = 1, Normal, High };
+enum class Effort : std::uint8_t { Normal = 1, High };
 
 /// The default assumes nothing.
 struct Specialization {
@@ -42,6 +42,11 @@ struct Specialization {
   bool smallBuffers = false;    ///< No buffer is larger than kSmallBufferBytes.
   bool disjointBuffers = false; ///< No two arguments overlap.
   Effort effort = Effort::Normal;
+
+  /// How many work-items a gang can draw from along a dimension, or 0 for plenty.
+  std::uint64_t extent(unsigned dimension) const {
+    return localSize && !ownTiles ? (*localSize)[dimension] : narrowGlobalSize[dimension];
+  }
 };
 
 /// The facts that simply hold or not.

@@ -8,13 +8,16 @@ namespace {
 constexpr double kCyclesPerNanosecond = 3;
 /// Enough for threads to even out their loads.
 constexpr uint64_t kTilesPerComputeUnit = 16;
+/// Breadth-first loops stream through memory only as far as a tile is long.
+constexpr uint64_t kLongTilesPerComputeUnit = 2;
 /// Enough to make the step from tile to tile negligible.
 constexpr uint64_t kMaxTileItems = 8192;
 
 Size3 chooseTile(const LaunchRequest &request, const Plan &plan) {
   const Size3 &global = request.globalSize;
   uint64_t items = SaturatingMultiply(SaturatingMultiply(global[0], global[1]), global[2]);
-  uint64_t room = std::min(items / (request.computeUnits * kTilesPerComputeUnit), kMaxTileItems);
+  uint64_t tiles = plan.breadthFirst ? kLongTilesPerComputeUnit : kTilesPerComputeUnit;
+  uint64_t room = std::min(items / (request.computeUnits * tiles), kMaxTileItems);
 
   Size3 tile{};
   auto take = [&](unsigned dimension, uint64_t step, uint64_t most) {

@@ -28,6 +28,7 @@ std::string explainVariant(const KernelSignature &signature, const Specializatio
   if (plan.width > 1) out << " along dimension " << plan.laneDimension;
   out << " (" << describe(plan.reason) << ")";
   if (plan.rows > 1) out << "; " << plan.rows << " rows of dimension " << plan.rowDimension();
+  if (plan.breadthFirst) out << "; loops run breadth-first";
   if (const std::optional<Size3> &size = facts.localSize)
     out << "; local size " << (*size)[0] << "x" << (*size)[1] << "x" << (*size)[2];
   if (facts.ownTiles) out << "; gangs ignore groups";

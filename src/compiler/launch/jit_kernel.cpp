@@ -16,8 +16,10 @@ using namespace llvm;
 namespace trefoil::compiler {
 namespace {
 
-/// Instructions, summed over all launches so far, from which a better variant repays its making.
-constexpr double kHighEffortWork = 4e6;
+/// In instructions. A kernel gets all optimisations from the first launch of this size on...
+constexpr double kLargeLaunch = 1e6;
+/// ...or once its small launches have taken about as long as compiling it again will.
+constexpr double kManyLaunches = 1e9;
 
 template <typename T> StringRef bytesOf(const T &value) {
   static_assert(std::is_trivially_copyable_v<T>);
@@ -65,12 +67,7 @@ public:
     std::unique_ptr<Pipeline> pipeline;
     if (!traits) loadTraits(pipeline);
     LaunchFacts launch(request, kernelSignature, *traits);
-    const Size3 &size = request.globalSize;
-    workSoFar += double(traits->work) * double(size[0]) * double(size[1]) * double(size[2]);
-    Effort effort = toolchain.settings.effort      ? Effort(toolchain.settings.effort)
-                    : workSoFar >= kHighEffortWork ? Effort::High
-                                                   : Effort::Normal;
-
+    Effort effort = chooseEffort(request.globalSize);
     auto fitting = find_if(variants, [&](const Variant &variant) {
       return variant.facts.effort == effort && launch.satisfies(variant.facts);
     });
@@ -81,6 +78,13 @@ public:
   }
 
 private:
+  Effort chooseEffort(const Size3 &size) {
+    if (toolchain.settings.effort) return Effort(toolchain.settings.effort);
+    double work = double(traits->work) * double(size[0]) * double(size[1]) * double(size[2]);
+    workSoFar += work >= kLargeLaunch ? kManyLaunches : work;
+    return workSoFar >= kManyLaunches ? Effort::High : Effort::Normal;
+  }
+
   /// Gives what the kernel cache has under `key`, or else has `produce` make it.
   std::string cached(StringRef key, std::unique_ptr<Pipeline> &pipeline,
                      function_ref<std::string(Pipeline &)> produce) const {

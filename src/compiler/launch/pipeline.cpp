@@ -1,12 +1,15 @@
 #include "compiler/launch/pipeline.h"
 
+#include "compiler/analysis/primitives.h"
+#include "compiler/analysis/tiling.h"
 #include "compiler/jit/code_generator.h"
 #include "compiler/library/kernel_module.h"
 #include "compiler/specialize/flatten.h"
 #include "compiler/specialize/specialize.h"
 #include "compiler/vectorize/inductions.h"
+#include "compiler/vectorize/jam_rows.h"
+#include "compiler/vectorize/merge_accesses.h"
 #include "compiler/vectorize/target_lowering.h"
-#include "compiler/vectorize/vectorizer.h"
 #include "compiler/workgroup/local_memory.h"
 
 #include <llvm/IR/Verifier.h>
@@ -41,9 +44,35 @@ Pipeline::Pipeline(const ProgramCode &program, const KernelSignature &signature,
   flattenKernel(*kernel, toolchain.target, optimizer);
 }
 
+void Pipeline::reshapeForLanes(const Specialization &facts, const Plan &plan,
+                               const GangOptions &options) {
+  auto tidy = [&] {
+    optimizer.run(*kernel, "simplifycfg,early-cse<memssa>,instsimplify,adce");
+    optimizer.normalizeControlFlow(*kernel);
+  };
+  if (facts.effort == Effort::High && !plan.breadthFirst && unrollRowWalks(*kernel, options))
+    tidy();
+  mergeAdjacentAccesses(*kernel, options);
+  if (plan.rows > 1) {
+    unsigned dimension = plan.rowDimension();
+    jamRows(*kernel, dimension, plan.rows, facts.globalSizeMultiple[dimension] % plan.rows == 0);
+    tidy();
+    mergeAdjacentAccesses(*kernel, options);
+  }
+  // A barrier is just what makes all work-items finish one iteration before any starts the next.
+  if (plan.breadthFirst)
+    for (BasicBlock *header : findBreadthFirstLoops(*kernel, options.lanes)) {
+      IRBuilder<> builder(header, header->getFirstInsertionPt());
+      callPrimitive(builder, Primitive::Barrier);
+    }
+}
+
 Function &Pipeline::lowerToEntryPoint(const Specialization &facts, VariantLayout &layout) {
   const Target &target = toolchain.target;
   Plan &plan = layout.plan = choosePlan(*kernel, facts, target, toolchain.settings.vectorWidth);
+
+  GangOptions options{target, plan.lanes(), plan.alwaysFull, facts.smallRange, facts.smallBuffers};
+  if (plan.width > 1) reshapeForLanes(facts, plan, options);
 
   FrameLayout gangFrame;
   placePrivateArrays(*kernel, plan.width, gangFrame);
@@ -53,7 +82,6 @@ Function &Pipeline::lowerToEntryPoint(const Specialization &facts, VariantLayout
   Regions regions = splitAtBarriers(*kernel, plan.lanes(), gangFrame, optimizer);
   dumpModule("regions.ll");
 
-  GangOptions options{target, plan.lanes(), plan.alwaysFull, facts.smallRange, facts.smallBuffers};
   for (Function *&region : regions.functions)
     region = widenKernel(*region, options);
   EntryPoint entry = buildEntryPoint(regions, signature, facts, plan, locals, gangFrame);

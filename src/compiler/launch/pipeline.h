@@ -4,6 +4,7 @@
 #include "compiler/analysis/kernel_traits.h"
 #include "compiler/analysis/optimizer.h"
 #include "compiler/launch/jit_kernel.h"
+#include "compiler/vectorize/vectorizer.h"
 #include "compiler/workgroup/entry_point.h"
 
 namespace trefoil::compiler {
@@ -28,6 +29,7 @@ public:
   VariantCode compile(const Specialization &facts) &&;
 
 private:
+  void reshapeForLanes(const Specialization &facts, const Plan &plan, const GangOptions &options);
   llvm::Function &lowerToEntryPoint(const Specialization &facts, VariantLayout &layout);
   void dump(llvm::StringRef stage, llvm::function_ref<void(llvm::raw_ostream &)> write) const;
   void dumpModule(llvm::StringRef stage) const;

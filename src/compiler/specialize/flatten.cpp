@@ -1,6 +1,7 @@
 #include "compiler/specialize/flatten.h"
 
 #include "compiler/analysis/primitives.h"
+#include "compiler/specialize/float_freedom.h"
 #include "contract/compiler.h"
 
 #include <llvm/IR/DebugInfo.h>
@@ -40,16 +41,6 @@ void guardDivision(BinaryOperator &division) {
   division.eraseFromParent();
 }
 
-/// LLVM folds constant multiply-adds as fused ones. Without FMA, a result would then depend on
-/// which arguments a variant knows.
-void unfuse(IntrinsicInst &multiplyAdd) {
-  IRBuilder<> builder(&multiplyAdd);
-  builder.setFastMathFlags(multiplyAdd.getFastMathFlags());
-  Value *product = builder.CreateFMul(multiplyAdd.getOperand(0), multiplyAdd.getOperand(1));
-  multiplyAdd.replaceAllUsesWith(builder.CreateFAdd(product, multiplyAdd.getOperand(2)));
-  multiplyAdd.eraseFromParent();
-}
-
 /// Drops the promises that do not hold once work-items share a thread, or that only hinder.
 void prepareFunction(Function &function, const Target &target) {
   target.applyTo(function);
@@ -62,13 +53,10 @@ void prepareFunction(Function &function, const Target &target) {
 
   for (Instruction &instruction : make_early_inc_range(instructions(function))) {
     if (auto *call = dyn_cast<CallInst>(&instruction)) call->setNotConvergent();
-    auto *intrinsic = dyn_cast<IntrinsicInst>(&instruction);
     if (instruction.isIntDivRem())
       guardDivision(cast<BinaryOperator>(instruction));
     else if (isa<AssumeInst, NoAliasScopeDeclInst>(instruction))
       instruction.eraseFromParent();
-    else if (intrinsic && intrinsic->getIntrinsicID() == Intrinsic::fmuladd && !target.hasFma)
-      unfuse(*intrinsic);
   }
 }
 
@@ -145,6 +133,7 @@ void flattenKernel(Function &kernel, const Target &target, Optimizer &optimizer)
   copyStructArguments(kernel);
   Inliner(optimizer).flatten(kernel);
   optimizer.run(kernel, "sroa,instsimplify,adce");
+  settleFloatingPoint(kernel, target, optimizer);
   removeUnusedDefinitions(module);
 }
 

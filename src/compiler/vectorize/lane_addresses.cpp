@@ -1,6 +1,6 @@
 #include "compiler/vectorize/lane_addresses.h"
 
-#include <llvm/ADT/MapVector.h>
+#include "compiler/analysis/linear_address.h"
 
 using namespace llvm;
 
@@ -8,34 +8,31 @@ namespace trefoil::compiler {
 
 LaneAddresses::LaneAddresses(Gang &gang, Value *pointer, bool isNear)
     : gang(gang), pointerType(pointer->getType()) {
-  if (!isNear || !findNearOffsets(pointer))
-    offsets = gang.builder.CreatePtrToInt(gang.vector(pointer),
-                                          gang.vectorType(gang.builder.getInt64Ty()));
+  IRBuilder<> &builder = gang.builder;
+  LinearAddress address(pointer, builder.GetInsertBlock()->getDataLayout());
+  if (!isNear || !gang.shapes.isUniform(address.root)) {
+    varyingPart =
+        builder.CreatePtrToInt(gang.vector(pointer), gang.vectorType(builder.getInt64Ty()));
+    uniformPart = builder.getInt64(0);
+    return;
+  }
+
+  // Only the root is known to lie near the object, so the uniform part cannot join the base.
+  base = gang.scalar(address.root);
+  uniformPart = builder.getInt32(address.constant);
+  varyingPart = Constant::getNullValue(gang.vectorType(builder.getInt32Ty()));
+  for (auto [term, factor] : address.factors) {
+    bool isUniform = gang.shapes.isUniform(term);
+    Value *&part = isUniform ? uniformPart : varyingPart;
+    Value *value = builder.CreateSExtOrTrunc(isUniform ? gang.scalar(term) : gang.vector(term),
+                                             part->getType());
+    part = builder.CreateAdd(builder.CreateMul(value, ConstantInt::get(part->getType(), factor)),
+                             part);
+  }
 }
 
-bool LaneAddresses::findNearOffsets(Value *pointer) {
-  IRBuilder<> &builder = gang.builder;
-  const DataLayout &layout = builder.GetInsertBlock()->getDataLayout();
-  SmallMapVector<Value *, APInt, 4> indices;
-  APInt constant(64, 0);
-  // Only the start of the chain is known to lie near the object: a step on the way need not.
-  for (; auto *step = dyn_cast<GEPOperator>(pointer); pointer = step->getPointerOperand())
-    if (!step->collectOffset(layout, 64, indices, constant)) return false;
-  if (!gang.shapes.isUniform(pointer)) return false;
-
-  base = gang.scalar(pointer);
-  Value *uniformPart = builder.getInt(constant.trunc(32));
-  Value *varyingPart = Constant::getNullValue(gang.vectorType(builder.getInt32Ty()));
-  for (auto &[index, scale] : indices) {
-    bool isUniform = gang.shapes.isUniform(index);
-    Value *&part = isUniform ? uniformPart : varyingPart;
-    Value *term = builder.CreateSExtOrTrunc(isUniform ? gang.scalar(index) : gang.vector(index),
-                                            part->getType());
-    part = builder.CreateAdd(
-        part, builder.CreateMul(term, ConstantInt::get(part->getType(), scale.trunc(32))));
-  }
-  offsets = builder.CreateAdd(varyingPart, gang.splat(uniformPart));
-  return true;
+Value *LaneAddresses::offsets() const {
+  return gang.builder.CreateAdd(varyingPart, gang.splat(uniformPart));
 }
 
 Value *LaneAddresses::at(Value *offset) const {
@@ -45,10 +42,10 @@ Value *LaneAddresses::at(Value *offset) const {
 
 SmallVector<Value *, 16> LaneAddresses::readable() const {
   IRBuilder<> &builder = gang.builder;
-  Value *safe = offsets;
+  Value *safe = offsets();
   if (!gang.mask.isFull())
-    safe = builder.CreateSelect(gang.mask.lanes, offsets,
-                                gang.splat(builder.CreateExtractElement(offsets, gang.mask.first)));
+    safe = builder.CreateSelect(gang.mask.lanes, safe,
+                                gang.splat(builder.CreateExtractElement(safe, gang.mask.first)));
   SmallVector<Value *, 16> pointers;
   for (unsigned lane = 0; lane < gang.width; ++lane)
     pointers.push_back(at(builder.CreateExtractElement(safe, lane)));
@@ -56,11 +53,12 @@ SmallVector<Value *, 16> LaneAddresses::readable() const {
 }
 
 LaneAddresses::StrideTest LaneAddresses::testStride(int64_t stride) const {
+  // Without the uniform part, accesses can share a test, and it can often leave its loop.
   IRBuilder<> &builder = gang.builder;
-  Value *starts =
-      builder.CreateSub(offsets, gang.ramp(offsets->getType()->getScalarType(), stride));
+  Value *starts = builder.CreateSub(varyingPart, gang.ramp(uniformPart->getType(), stride));
   Value *start = builder.CreateExtractElement(starts, gang.mask.first);
-  return {gang.holdsWhereActive(builder.CreateICmpEQ(starts, gang.splat(start))), at(start)};
+  return {gang.holdsWhereActive(builder.CreateICmpEQ(starts, gang.splat(start))),
+          at(builder.CreateAdd(start, uniformPart))};
 }
 
 } // namespace trefoil::compiler

@@ -12,7 +12,7 @@ public:
   LaneAddresses(Gang &gang, llvm::Value *pointer, bool isNear);
 
   /// A vector of pointers.
-  llvm::Value *all() const { return at(offsets); }
+  llvm::Value *all() const { return at(offsets()); }
 
   /// One pointer for each lane. Inactive lanes repeat an active one, so that all can be read.
   llvm::SmallVector<llvm::Value *, 16> readable() const;
@@ -24,13 +24,14 @@ public:
   StrideTest testStride(std::int64_t stride) const;
 
 private:
-  bool findNearOffsets(llvm::Value *pointer);
+  llvm::Value *offsets() const;
   llvm::Value *at(llvm::Value *offset) const;
 
   Gang &gang;
   llvm::Type *pointerType;
   llvm::Value *base = nullptr;
-  llvm::Value *offsets = nullptr;
+  llvm::Value *uniformPart = nullptr;
+  llvm::Value *varyingPart = nullptr;
 };
 
 } // namespace trefoil::compiler

@@ -2,6 +2,7 @@
 // or reads beyond the lowest and highest address that it would have read.
 #include "compiler/analysis/memory_access.h"
 #include "compiler/vectorize/lane_addresses.h"
+#include "compiler/vectorize/transpose.h"
 #include "compiler/vectorize/widen.h"
 
 #include <llvm/Analysis/VectorUtils.h>
@@ -79,11 +80,13 @@ private:
     Value *start = plan.stride < 0 ? offsetBy(laneZero, plan.stride * (width - 1)) : laneZero;
     bool hasGaps = step() > count;
     auto whole = [&] {
+      if (comesInQuads() && (count > 4 || !target.hasMaskRegisters)) return spaced(laneZero);
       if (!store) return loadWholeSpan(start);
       if (hasGaps && !target.hasMaskRegisters) return spaced(laneZero);
       return accessSpan(start, gang.fullMask().lanes);
     };
-    bool canMask = target.hasMaskRegisters || (target.hasMaskedLoads && elementBytes >= 4);
+    bool canMask =
+        (target.hasMaskRegisters || (target.hasMaskedLoads && elementBytes >= 4)) && count <= 4;
     auto part = [&] {
       return canMask ? accessSpan(start, gang.mask.lanes) : runLaneByLane(gang, access);
     };
@@ -154,7 +157,28 @@ private:
     return accessEach(lanes.readable());
   }
 
+  bool comesInQuads() const { return count % 4 == 0 && width % 4 == 0 && elementBytes >= 4; }
+
+  Components accessQuads(ArrayRef<Value *> pointers) {
+    Components stored = store ? gang.vectors(store->getValueOperand()) : Components(), loaded;
+    for (unsigned first = 0; first < count; first += 4) {
+      Components quads;
+      if (store) quads = componentsToQuads(builder, ArrayRef(stored).slice(first, 4));
+      for (auto [lane, start] : enumerate(pointers)) {
+        Value *address = offsetBy(start, first * elementBytes);
+        if (store)
+          builder.CreateAlignedStore(quads[lane], address, alignment);
+        else
+          quads.push_back(
+              builder.CreateAlignedLoad(FixedVectorType::get(element, 4), address, alignment));
+      }
+      if (!store) loaded.append(quadsToComponents(builder, quads));
+    }
+    return loaded;
+  }
+
   Components accessEach(ArrayRef<Value *> pointers) {
+    if (comesInQuads()) return accessQuads(pointers);
     if (store) {
       Value *joined = concatenate(gang.vectors(store->getValueOperand()));
       for (auto [lane, address] : enumerate(pointers))

@@ -1,0 +1,19 @@
+// The part of planning that only large launches repay: gangs of several registers, several rows
+// in each lane, and the order of loops.
+#pragma once
+
+#include "compiler/analysis/cost_model.h"
+#include "compiler/analysis/plan.h"
+
+namespace trefoil::compiler {
+
+/// Needs a plan whose width is one register, or forced. May multiply the width.
+void chooseTiling(Plan &plan, llvm::Function &kernel, const Specialization &facts,
+                  const Target &target, const CostModel &costs);
+
+/// The loops that all work-items of a group should run one iteration at a time: their lanes are
+/// contiguous, but each iteration is far from the last, so one gang alone would hop through memory.
+llvm::SmallVector<llvm::BasicBlock *> findBreadthFirstLoops(llvm::Function &kernel,
+                                                            const Neighbours &lanes);
+
+} // namespace trefoil::compiler

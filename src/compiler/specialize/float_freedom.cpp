@@ -1,0 +1,60 @@
+#include "compiler/specialize/float_freedom.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace trefoil::compiler {
+namespace {
+
+void replace(Instruction &instruction, Value *value) {
+  instruction.replaceAllUsesWith(value);
+  instruction.eraseFromParent();
+}
+
+void fuse(Instruction &sum) {
+  for (unsigned side : {0, 1}) {
+    auto *product = dyn_cast<Instruction>(sum.getOperand(side));
+    if (!product || product->getOpcode() != Instruction::FMul || !product->hasOneUse() ||
+        !product->hasAllowContract())
+      continue;
+    IRBuilder<> builder(&sum);
+    Value *factor = product->getOperand(0), *addend = sum.getOperand(1 - side);
+    if (sum.getOpcode() == Instruction::FSub) {
+      Value *&subtracted = side == 0 ? addend : factor;
+      subtracted = builder.CreateFNeg(subtracted);
+    }
+    return replace(sum, builder.CreateFMA(factor, product->getOperand(1), addend));
+  }
+}
+
+/// LLVM folds constant multiply-adds as fused ones, whatever the CPU would do.
+void unfuse(IntrinsicInst &multiplyAdd) {
+  IRBuilder<> builder(&multiplyAdd);
+  Value *product = builder.CreateFMul(multiplyAdd.getOperand(0), multiplyAdd.getOperand(1));
+  replace(multiplyAdd, builder.CreateFAdd(product, multiplyAdd.getOperand(2)));
+}
+
+} // namespace
+
+void settleFloatingPoint(Function &kernel, const Target &target, Optimizer &optimizer) {
+  if (any_of(instructions(kernel), [](const Instruction &instruction) {
+        return isa<FPMathOperator>(instruction) && instruction.hasAllowReassoc();
+      }))
+    optimizer.run(kernel, "early-cse,instcombine<no-verify-fixpoint>");
+
+  for (Instruction &instruction : make_early_inc_range(instructions(kernel))) {
+    auto *call = dyn_cast<IntrinsicInst>(&instruction);
+    bool isSum = is_contained({Instruction::FAdd, Instruction::FSub}, instruction.getOpcode());
+    if (call && call->getIntrinsicID() == Intrinsic::fmuladd && !target.hasFma)
+      unfuse(*call);
+    else if (isSum && instruction.hasAllowContract() && target.hasFma)
+      fuse(instruction);
+  }
+  for (Instruction &instruction : instructions(kernel))
+    if (isa<FPMathOperator>(instruction)) instruction.copyFastMathFlags(FastMathFlags());
+}
+
+} // namespace trefoil::compiler
