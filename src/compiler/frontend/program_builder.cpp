@@ -3,6 +3,7 @@
 #include "compiler/frontend/program_builder.h"
 
 #include "compiler/frontend/build_error.h"
+#include "compiler/frontend/build_options.h"
 #include "compiler/frontend/kernel_signatures.h"
 #include "compiler/frontend/program_linker.h"
 #include "compiler/frontend/source_cache.h"
@@ -60,12 +61,11 @@ void requireSizeWithinLimit(const std::string &what, std::string_view text) {
                                         " bytes; the limit is " + std::to_string(kMaxSourceBytes));
 }
 
-BuildProduct runFrontEnd(const SourceBuild &build, const CompileOptions &options,
-                         const DiskCache &cache) {
+BuildProduct runFrontEnd(const SourceBuild &build, const DiskCache &cache) {
   BuildProduct product;
   runOnCompilerThread([&] {
     llvm::LLVMContext context;
-    CompiledSource compiled = compileSource(build.source, options, build.headers, context);
+    CompiledSource compiled = compileSource(build, context);
     try {
       product = {encodeBinary(finishProgram(*compiled.module, build.kind)), compiled.log,
                  std::move(compiled.observations)};
@@ -134,12 +134,11 @@ private:
   }
 
   BuildResult fromSource(const SourceBuild &build) const {
-    const CompileOptions options = parseCompileOptions(build.options);
     requireSizeWithinLimit("the source", build.source);
     for (const EmbeddedHeader &header : build.headers)
       requireSizeWithinLimit("the header '" + header.name + "'", header.text);
     std::optional<BuildProduct> product = findBuild(toolchain().cache, build);
-    if (!product) product = runFrontEnd(build, options, toolchain().cache);
+    if (!product) product = runFrontEnd(build, toolchain().cache);
     return fromBinary(std::move(product->binary), std::move(product->log));
   }
 

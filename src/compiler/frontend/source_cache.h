@@ -2,17 +2,10 @@
 #pragma once
 
 #include "compiler/frontend/include_files.h"
+#include "compiler/frontend/source_build.h"
 #include "compiler/jit/disk_cache.h"
 
 namespace trefoil::compiler {
-
-/// All that the application passes to one build.
-struct SourceBuild {
-  ProgramKind kind;
-  std::string_view source;
-  std::string_view options;
-  std::span<const EmbeddedHeader> headers;
-};
 
 struct BuildProduct {
   std::string binary;

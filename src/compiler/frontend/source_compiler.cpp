@@ -29,8 +29,8 @@ struct Adjustments {
 /// Sees each declaration before the code generator does.
 class DeclarationFilter : public clang::ASTConsumer {
 public:
-  DeclarationFilter(clang::CompilerInstance &clang, Adjustments &adjustments)
-      : clang(clang), adjustments(adjustments) {}
+  DeclarationFilter(clang::CompilerInstance &clang, ProgramKind kind, Adjustments &adjustments)
+      : clang(clang), kind(kind), adjustments(adjustments) {}
 
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
     for (clang::Decl *declaration : group) {
@@ -38,6 +38,7 @@ public:
       if (!function) continue;
       // Clang would not emit a function that is both inline and noinline.
       function->dropAttr<clang::NoInlineAttr>();
+      if (kind == ProgramKind::Executable) emitOnlyIfCalled(*function);
       if (!adjustments.declareAllBuiltins && overloadsBuiltin(*function))
         adjustments.declareAllBuiltins = true;
     }
@@ -45,6 +46,15 @@ public:
   }
 
 private:
+  /// Large programs include whole libraries and call little of them. Clang has checked the
+  /// function by now, and leaves out one that is inline unless it is needed.
+  static void emitOnlyIfCalled(clang::FunctionDecl &function) {
+    if (!function.doesThisDeclarationHaveABody() || function.hasAttr<clang::DeviceKernelAttr>())
+      return;
+    for (clang::FunctionDecl *declaration : function.redecls())
+      declaration->setInlineSpecified(true);
+  }
+
   /// Such an overload hides all those that Clang would have declared on demand.
   bool overloadsBuiltin(const clang::FunctionDecl &function) {
     if (!function.hasAttr<clang::OverloadableAttr>()) return false;
@@ -55,6 +65,7 @@ private:
   }
 
   clang::CompilerInstance &clang;
+  ProgramKind kind;
   Adjustments &adjustments;
 };
 
@@ -76,15 +87,15 @@ public:
 /// Clang's own action would also link in its whole back end.
 class ModuleAction : public clang::ASTFrontendAction {
 public:
-  ModuleAction(llvm::LLVMContext &context, Adjustments &adjustments)
-      : context(context), adjustments(adjustments) {}
+  ModuleAction(llvm::LLVMContext &context, ProgramKind kind, Adjustments &adjustments)
+      : context(context), kind(kind), adjustments(adjustments) {}
 
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &clang,
                                                         llvm::StringRef) override {
     std::unique_ptr<clang::CodeGenerator> owned = CreateLLVMCodeGen(clang, "program", context);
     generator = owned.get();
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
-    consumers.push_back(std::make_unique<DeclarationFilter>(clang, adjustments));
+    consumers.push_back(std::make_unique<DeclarationFilter>(clang, kind, adjustments));
     consumers.push_back(std::move(owned));
     return std::make_unique<clang::MultiplexConsumer>(std::move(consumers));
   }
@@ -107,6 +118,7 @@ private:
   }
 
   llvm::LLVMContext &context;
+  ProgramKind kind;
   Adjustments &adjustments;
   clang::CodeGenerator *generator = nullptr;
 };
@@ -127,19 +139,22 @@ std::shared_ptr<clang::CompilerInvocation> makeInvocation(llvm::ArrayRef<std::st
 }
 
 /// One run of Clang. Gives no module if the source has errors.
-CompiledSource runClang(const llvm::MemoryBuffer &source, const CompileOptions &options,
-                        std::span<const EmbeddedHeader> headers, llvm::LLVMContext &context,
+CompiledSource runClang(const SourceBuild &build, llvm::LLVMContext &context,
                         Adjustments &adjustments) {
+  const CompileOptions options = parseCompileOptions(build.options);
+  // Clang finds columns quickly only in lines that end.
+  const std::string text = std::string(build.source) + '\n';
   CompiledSource result;
   llvm::raw_string_ostream log(result.log);
   clang::CompilerInstance clang(
       makeInvocation(clangArguments(options, adjustments.declareAllBuiltins)));
   LogPrinter printer(log, clang.getDiagnosticOpts());
-  clang.setVirtualFileSystem(makeIncludeFiles(headers, result.observations));
+  clang.setVirtualFileSystem(makeIncludeFiles(build.headers, result.observations));
   clang.createDiagnostics(&printer, false);
 
-  ModuleAction action(context, adjustments);
-  const clang::FrontendInputFile input(source.getMemBufferRef(), clang::Language::OpenCL);
+  ModuleAction action(context, build.kind, adjustments);
+  const clang::FrontendInputFile input(llvm::MemoryBufferRef(text, "<source>"),
+                                       clang::Language::OpenCL);
   if (!clang.createTarget() || !action.BeginSourceFile(clang, input)) return result;
   TokenWatcher watcher(clang.getPreprocessor(), adjustments.ignoredAddressSpaces);
   llvm::consumeError(action.Execute());
@@ -179,15 +194,11 @@ void makePortable(llvm::Module &module) {
 
 } // namespace
 
-CompiledSource compileSource(std::string_view source, const CompileOptions &options,
-                             std::span<const EmbeddedHeader> headers, llvm::LLVMContext &context) {
-  // Clang finds columns quickly only in lines that end.
-  const auto buffer = llvm::MemoryBuffer::getMemBufferCopy(std::string(source) + '\n', "<source>");
+CompiledSource compileSource(const SourceBuild &build, llvm::LLVMContext &context) {
   for (Adjustments adjustments;;) {
     const Adjustments used = adjustments;
     CompiledSource result;
-    keepClangOnThisStack(
-        [&] { result = runClang(*buffer, options, headers, context, adjustments); });
+    keepClangOnThisStack([&] { result = runClang(build, context, adjustments); });
     if (adjustments != used) continue;
     if (!result.module) throw BuildError(BuildStatus::Failure, result.log);
     makePortable(*result.module);

@@ -1,8 +1,8 @@
 // OpenCL C to an unoptimised spir64 module, by Clang, in memory.
 #pragma once
 
-#include "compiler/frontend/build_options.h"
 #include "compiler/frontend/include_files.h"
+#include "compiler/frontend/source_build.h"
 
 #include <llvm/IR/Module.h>
 
@@ -19,7 +19,6 @@ struct CompiledSource {
 };
 
 /// Must run on the compiler thread. Throws BuildError.
-CompiledSource compileSource(std::string_view source, const CompileOptions &options,
-                             std::span<const EmbeddedHeader> headers, llvm::LLVMContext &context);
+CompiledSource compileSource(const SourceBuild &build, llvm::LLVMContext &context);
 
 } // namespace trefoil::compiler

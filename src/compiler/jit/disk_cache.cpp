@@ -11,6 +11,7 @@
 
 #include <fcntl.h>
 #include <link.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -49,6 +50,13 @@ bool isTrusted(const struct stat &status) {
 }
 
 std::uint64_t bytesOnDisk(std::uint64_t size) { return llvm::alignTo(size, kDiskBlockBytes); }
+
+/// A write beyond this limit would end the process with a signal.
+std::uint64_t largestFileBytes() {
+  rlimit limit{};
+  getrlimit(RLIMIT_FSIZE, &limit);
+  return limit.rlim_cur;
+}
 
 /// Removes the entries that were used longest ago, and what killed writers left behind.
 void prune(const std::string &directory, std::uint64_t keepBytes) {
@@ -103,7 +111,7 @@ void DiskCache::store(llvm::ArrayRef<llvm::StringRef> key, llvm::StringRef value
   // The slack lets the directory grow between scans and still stay below its limit.
   const std::uint64_t keepBytes = maxBytes - maxBytes / 4;
   const std::uint64_t bytes = bytesOnDisk(kDigestBytes + value.size());
-  if (directory.empty() || bytes > keepBytes) return;
+  if (directory.empty() || bytes > std::min(keepBytes, largestFileBytes())) return;
   if (fs::create_directories(directory, true, fs::owner_all)) return;
 
   const std::string name = entryName(key);
