@@ -11,8 +11,10 @@ struct Split {
 
 Split splitEqually(unsigned available, const cl_device_partition_property *properties) {
   const cl_device_partition_property each = properties[1];
-  require(each >= 1 && each <= available, CL_INVALID_VALUE,
-          "sub-devices of {} compute units are asked for; the device has {}", each, available);
+  require(each >= 1, CL_INVALID_VALUE, "sub-devices of {} compute units are asked for", each);
+  require(each < available,
+          each == available ? CL_DEVICE_PARTITION_FAILED : CL_INVALID_DEVICE_PARTITION_COUNT,
+          "sub-devices of {} compute units do not divide a device of {}", each, available);
   return {{CL_DEVICE_PARTITION_EQUALLY, each, 0}, std::vector<unsigned>(available / each, each)};
 }
 

@@ -81,7 +81,6 @@ private:
   }
 
   void setSampler() const {
-    expect(value_ != nullptr, CL_INVALID_ARG_VALUE, "needs a sampler, but arg_value is null");
     const Sampler *sampler = tryUnwrap<Sampler>(readHandle<cl_sampler>());
     expect(sampler && &sampler->context() == &kernel_.context(), CL_INVALID_SAMPLER,
            "needs a sampler of the kernel's context");

@@ -1,6 +1,8 @@
 #include "core/commands.h"
 
+#include "core/event.h"
 #include "runtime/kernel_work.h"
+#include "runtime/run_now.h"
 #include "runtime/transfer.h"
 
 #include <cstring>
@@ -80,8 +82,7 @@ std::unique_ptr<runtime::Work> nativeKernelWork(NativeFunction function,
 }
 
 void copyNow(const Place &destination, const Place &source, const Size3 &box) {
-  auto work = copyWork(destination, source, box);
-  work->run(0, work->units, /*seat=*/0);
+  runtime::runNow(*copyWork(destination, source, box), scheduler());
 }
 
 } // namespace trefoil

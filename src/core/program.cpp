@@ -52,10 +52,8 @@ std::optional<Error> Program::build(const Devices &devices, const std::string &o
   require(source_ || !binaries_.empty(), CL_INVALID_OPERATION,
           "the program was made by clLinkProgram, and cannot be built again");
   std::vector<Step> steps;
-  for (const auto &device : devices) {
-    const std::size_t position = positionOf(*device);
+  for (const std::size_t position : positionsCoveredBy(devices))
     steps.push_back({position, source_ ? Inputs() : Inputs{binaries_[position]}});
-  }
   return runSteps(steps, options, {CL_INVALID_BUILD_OPTIONS, CL_BUILD_PROGRAM_FAILURE},
                   [&](const Inputs &inputs) {
                     return source_ ? compiler().build(*source_, options)
@@ -67,8 +65,8 @@ std::optional<Error> Program::compile(const Devices &devices, const std::string 
                                       std::span<const EmbeddedHeader> headers) {
   require(source_.has_value(), CL_INVALID_OPERATION, "the program has no source to compile");
   std::vector<Step> steps;
-  for (const auto &device : devices)
-    steps.push_back({positionOf(*device)});
+  for (const std::size_t position : positionsCoveredBy(devices))
+    steps.push_back({position});
   return runSteps(steps, options, {CL_INVALID_COMPILER_OPTIONS, CL_COMPILE_PROGRAM_FAILURE},
                   [&](const Inputs &) { return compiler().compile(*source_, options, headers); });
 }
@@ -99,6 +97,17 @@ std::size_t Program::positionOf(const Device &device) const {
   require(position.has_value(), CL_INVALID_DEVICE,
           "the device is not one of the program's devices");
   return *position;
+}
+
+/// A build for a device is one for its sub-devices too.
+std::vector<std::size_t> Program::positionsCoveredBy(const Devices &devices) const {
+  Devices listed;
+  for (const auto &device : devices)
+    listed.push_back(devices_[positionOf(*device)]);
+  std::vector<std::size_t> positions;
+  for (std::size_t position = 0; position < devices_.size(); ++position)
+    if (findDevice(listed, *devices_[position])) positions.push_back(position);
+  return positions;
 }
 
 std::optional<Error>

@@ -70,6 +70,7 @@ private:
   };
 
   std::size_t positionOf(const Device &device) const;
+  std::vector<std::size_t> positionsCoveredBy(const Devices &devices) const;
   std::optional<Error> runSteps(const std::vector<Step> &steps, const std::string &options,
                                 ErrorCodes codes,
                                 const std::function<BuildResult(const Inputs &)> &translate);

@@ -85,6 +85,21 @@ TEST_F(Programs, EachDeviceRunsWhatWasBuiltForIt) {
   }
 }
 
+TEST_F(Programs, ABuildForADeviceServesItsSubDevices) {
+  if (computeUnits() < 2) GTEST_SKIP() << "one compute unit cannot be partitioned";
+  const cl_device_partition_property one[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1, 0, 0};
+  std::array<cl_device_id, 2> devices{device()};
+  check(clCreateSubDevices(device(), one, 1, &devices[1], nullptr));
+  const auto both = create<Context>(clCreateContext, nullptr, 2, devices.data(), nullptr, nullptr);
+  check(clReleaseDevice(devices[1]));
+  const char *source = kStore;
+  const auto program = create<Program>(clCreateProgramWithSource, both, 1, &source, nullptr);
+  check(clBuildProgram(program, 1, &devices[0], "-DVALUE=0", nullptr, nullptr));
+  EXPECT_EQ(
+      info<cl_build_status>(clGetProgramBuildInfo, program, devices[1], CL_PROGRAM_BUILD_STATUS),
+      CL_BUILD_SUCCESS);
+}
+
 TEST_F(Programs, AFailedLinkStillGivesAProgramWithTheLog) {
   const Program caller =
       compiled("int seven(void); kernel void store(global int *v) { *v = seven(); }");

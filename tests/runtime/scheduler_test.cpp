@@ -87,6 +87,20 @@ TEST_F(Scheduler, AWaiterDoesNotTakeUpWorkThatItDoesNotWaitFor) {
   }
 }
 
+TEST_F(Scheduler, ALargeBufferIsCreatedWhileEveryComputeUnitIsBusy) {
+  const Queue unordered = newQueue(kOutOfOrder);
+  std::atomic<bool> go = false;
+  std::atomic<cl_uint> sawGo = 0;
+  for (cl_uint unit = 0; unit < computeUnits(); ++unit)
+    enqueueCall(unordered, [&] { sawGo += eventually([&] { return go.load(); }); });
+  const std::vector<cl_int> values(2'000'000, 7);
+  const auto copy = buffer(values);
+  go = true;
+  check(clFinish(unordered));
+  EXPECT_EQ(sawGo, computeUnits());
+  EXPECT_TRUE(read(copy) == values);
+}
+
 TEST_F(Scheduler, AFailurePassesThroughWaitListsAcrossQueues) {
   const Queue first = newQueue(), second = newQueue(kOutOfOrder);
   const Event gate = userEvent();
