@@ -18,16 +18,21 @@ namespace {
 using test::check;
 using test::ClTest;
 
+constexpr std::size_t kHugeBytes = std::size_t(1) << 30;
+
 /// Bytes that touch an inaccessible page at one end, with a known pattern at the other.
+/// After those come `spare` bytes that cost no memory.
 class FencedBytes {
 public:
-  FencedBytes(std::size_t size, bool atPageEnd) {
+  FencedBytes(std::size_t size, std::size_t spare, bool atPageEnd) {
     std::size_t page = getpagesize(), usable = (size + page - 1) / page * page;
-    void *start = mmap(nullptr, usable + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    std::size_t length = usable + spare + 2 * page;
+    void *start =
+        mmap(nullptr, length, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (start == MAP_FAILED) throw std::system_error(errno, std::generic_category(), "mmap");
-    mapping_ = {static_cast<std::uint8_t *>(start), usable + 2 * page};
+    mapping_ = {static_cast<std::uint8_t *>(start), length};
     std::span inside = mapping_.subspan(page, usable);
-    if (mprotect(inside.data(), usable, PROT_READ | PROT_WRITE) != 0)
+    if (mprotect(inside.data(), usable + spare, PROT_READ | PROT_WRITE) != 0)
       throw std::system_error(errno, std::generic_category(), "mprotect");
     bytes_ = atPageEnd ? inside.last(size) : inside.first(size);
     slack_ = atPageEnd ? inside.first(usable - size) : inside.last(usable - size);
@@ -47,10 +52,11 @@ private:
 };
 
 struct DeviceBuffer {
-  DeviceBuffer(const BufferImage &image, bool atPageEnd) : host(image.before.size(), atPageEnd) {
+  DeviceBuffer(const BufferImage &image, std::size_t spare, bool atPageEnd)
+      : host(image.before.size(), spare, atPageEnd) {
     std::ranges::copy(image.before, host.bytes().begin());
     memory = test::create<test::Memory>(clCreateBuffer, ClTest::context(), CL_MEM_USE_HOST_PTR,
-                                        host.bytes().size(), host.bytes().data());
+                                        host.bytes().size() + spare, host.bytes().data());
   }
 
   FencedBytes host;
@@ -82,8 +88,9 @@ std::string difference(const DeviceBuffer &buffer, const BufferImage &image, std
 std::string launchOnce(cl_kernel kernel, const Program &program, const Launch &launch,
                        const Expectation &expectation) {
   std::map<int, DeviceBuffer> buffers;
-  for (const auto &[id, image] : expectation)
-    buffers.try_emplace(id, image, /*atPageEnd=*/id % 4 != 0);
+  for (std::size_t spare = launch.hasHugeBuffer ? kHugeBytes : 0;
+       const auto &[id, image] : expectation)
+    buffers.try_emplace(id, image, std::exchange(spare, 0), /*atPageEnd=*/id % 4 != 0);
   for (cl_uint index = 0; int id : program.kernel().parameters) {
     const Variable &parameter = program.variables[id];
     std::size_t size = program.sizeOf(parameter.type);

@@ -21,6 +21,7 @@ public:
       if (all.size() > 1 && due()) all.erase(all.begin() + i);
     for (Launch &launch : all) {
       if (launch.repeats > 1 && due()) launch.repeats = 1;
+      if (launch.hasHugeBuffer && due()) launch.hasHugeBuffer = false;
       if (!launch.aliases.empty() && due()) launch.aliases.clear();
       if (launch.offset != Extent{} && due()) launch.offset = {};
       for (int d = 0; d < launch.dimensions; ++d) {

@@ -66,18 +66,24 @@ Array Writer::newOutput(Type type) {
   return {newBuffer(type, false), rule, random_.pick({1, 1, 2, 3, 4}), random_.pick({0, 1, 3, 6})};
 }
 
+/// A second parameter, which some launches give the same buffer.
+Expr Writer::newTwin(const Expr &buffer) {
+  Expr twin = newBuffer(buffer.type.pointee(), false);
+  for (Lane id : {buffer.detail, twin.detail})
+    program_.variables[id].isRestrict = false;
+  for (Launch &launch : program_.launches)
+    if (random_.percent(60)) launch.aliases[int(twin.detail)] = int(buffer.detail);
+  return twin;
+}
+
 void Writer::declareBuffers(Scope &scope) {
   for (int left = random_.between(1, 2); left > 0; --left)
     scope.arrays.push_back({newBuffer(elementType(), true), Array::Input});
   Array output = newOutput(elementType());
   scope.arrays.push_back(output);
-  if (random_.percent(30)) { // A second parameter, which some launches give the same buffer.
+  if (random_.percent(30)) {
     Array twin = output;
-    twin.base = newBuffer(output.base.type.pointee(), false);
-    for (const Array &array : {output, twin})
-      program_.variables[array.base.detail].isRestrict = false;
-    for (Launch &launch : program_.launches)
-      if (random_.percent(65)) launch.aliases[int(twin.base.detail)] = int(output.base.detail);
+    twin.base = newTwin(output.base);
     scope.arrays.insert(scope.arrays.end(), {twin, twin, output});
   }
   if (random_.percent(15)) {
@@ -173,6 +179,7 @@ void Writer::storeResults(const Scope &scope, Block &out) {
   for (const Operand &variable : scope.variables) {
     Array result = newOutput(variable.expr.type);
     if (result.rule >= Array::OneItem) result.rule = Array::Contiguous;
+    if (isPlain_) result.rule = random_.pick({Array::Contiguous, Array::Transposed, result.rule});
     Access slot = access(scope, result, false);
     emit(out, slot, assign(slot.place, variable.expr));
   }

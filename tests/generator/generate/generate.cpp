@@ -5,9 +5,11 @@
 namespace trefoil::generator {
 
 Program Writer::write() {
-  hasBarriers_ = random_.percent(40);
-  seesGroups_ = hasBarriers_ || random_.percent(35);
+  isPlain_ = random_.percent(25);
+  hasBarriers_ = random_.percent(isPlain_ ? 10 : 45);
+  seesGroups_ = hasBarriers_ || random_.percent(isPlain_ ? 15 : 35);
   statementsLeft_ = random_.percent(6) ? random_.between(25, 60) : random_.between(4, 18);
+  if (isPlain_) statementsLeft_ = random_.between(2, 3);
   planLaunches();
   chooseTypes();
   chooseForms();
@@ -16,8 +18,8 @@ Program Writer::write() {
   Block body;
   defineKnown(scope, body);
   declareBuffers(scope);
-  declareVariables(scope, body, random_.between(2, 4));
-  if (random_.percent(45)) declarePrivateArray(scope, body);
+  declareVariables(scope, body, isPlain_ ? 1 : random_.between(2, 4));
+  if (random_.percent(isPlain_ ? 5 : 45)) declarePrivateArray(scope, body);
 
   if (hasBarriers_) {
     Scope together = scope;

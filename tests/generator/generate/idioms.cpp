@@ -81,14 +81,8 @@ void Writer::gridStride(const Scope &scope, Block &out) {
   Scope inner = scope;
   inner.isConvergent = false;
   Type type = randomType();
-  Expr i = temporary("i", indexType_), source = newBuffer(type, random_.percent(70));
-  Expr slot = element(newBuffer(type, false), i);
-  if (!source.type.isConst) { // In place, in some launches.
-    int from = int(source.detail), to = int(slot.operands[0].detail);
-    program_.variables[from].isRestrict = program_.variables[to].isRestrict = false;
-    for (Launch &launch : program_.launches)
-      if (random_.percent(60)) launch.aliases[from] = to;
-  }
+  Expr i = temporary("i", indexType_), output = newBuffer(type, false), slot = element(output, i);
+  Expr source = random_.percent(30) ? newTwin(output) : newBuffer(type, true);
   Block body = random_.percent(50) ? loopBody(inner, {i, false}) : Block{};
   body.push_back(assign(slot, mix(element(source, i), leaf(scope, type, false))));
   if (random_.percent(40)) accumulate(scope, body, element(source, i));
@@ -146,6 +140,56 @@ void Writer::matrixProduct(const Scope &scope, Block &out) {
   Expr guard = both(less(x, width), less(y, height));
   if (random_.percent(20)) guard = both(guard, binary(Op::LessEqual, y, x));
   append(out, isGuarded ? Block{when(guard, all)} : all);
+}
+
+/// Neighbouring work-items walk down neighbouring columns of a wide matrix, which invites a
+/// compiler to exchange this loop with its own over work-items.
+void Writer::columnWalk(const Scope &scope, Block &out) {
+  if (!scope.isKernel || scope.loopDepth > 0) return loop(scope, out);
+  Scope inner = scope;
+  bool uniform = chooseUniform(inner) || random_.percent(70);
+  Type type = randomType();
+  std::size_t columns = 1024 / type.bytes();
+  for (const Launch &launch : program_.launches)
+    columns = std::max(columns, launch.global[0] * launch.global[1] * launch.global[2]);
+  auto widen = [&](const Launch &) { return columns + random_.below(3); };
+  Expr pitch = random_.percent(50) ? constant(kInt, std::int64_t(columns))
+                                   : scalarArgument("pitch", kInt, widen);
+  Expr k = temporary("k", indexType_), index = k * pitch + scope[Id];
+  Expr output = newBuffer(type, false);
+  Expr here = element(random_.percent(25) ? newTwin(output) : newBuffer(type, true), index);
+  Block turn;
+  accumulate(scope, turn, here);
+  if (random_.percent(25)) append(turn, loopBody(inner, {k, true}));
+  if (random_.percent(50))
+    turn.push_back(assign(element(output, index), mix(here, leaf(scope, type, false))));
+  append(out,
+         {assign(k, constant(k.type, 0)), countedLoop(k, tripCount(scope, uniform) + 8, turn)});
+}
+
+/// Loads and stores at constant distances, in any order, which a compiler may merge.
+void Writer::adjacentAccesses(const Scope &scope, Block &out) {
+  if (!scope.isKernel) return assignment(scope, out);
+  Type type = random_.percent(80) ? randomType().withLanes(1) : randomType();
+  int span = random_.pick({2, 3, 4, 4, 5, 8, 16});
+  Expr own = newBuffer(type, false), twin = newTwin(own), input = newBuffer(type, true);
+  Expr ownStart = temporary("start", indexType_), inputStart = temporary("start", indexType_);
+  Expr pitch = random_.percent(60) ? constant(kInt, span + random_.below(2)) : scope[Stride] + span;
+  append(out, {assign(ownStart, scope[Id] * pitch),
+               assign(inputStart, convert(indexType_, inputIndex(scope, false)))});
+  std::vector<Expr> written = random_.percent(50) ? std::vector{own} : std::vector{own, twin};
+  Expr read = random_.pick({own, twin, input, input});
+  int stores = random_.pick({0, 50, 100}), direction = random_.pick({1, 1, span - 1, 0});
+  for (int i = 0; i < std::min(span, 8); ++i) {
+    int distance = direction ? i * direction % span : random_.below(span);
+    Expr start = read.type.isConst ? inputStart : ownStart;
+    Expr loaded = element(read, start + (random_.percent(80) ? distance : random_.below(span)));
+    if (!random_.percent(stores))
+      accumulate(scope, out, loaded);
+    else
+      out.push_back(
+          assign(element(random_.pick(written), ownStart + distance), mix(loaded, literal(type))));
+  }
 }
 
 } // namespace trefoil::generator

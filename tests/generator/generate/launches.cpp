@@ -8,8 +8,10 @@ namespace trefoil::generator {
 Launch Writer::randomLaunch(int dimensions) {
   Launch launch{.dimensions = dimensions};
   launch.driverPicksLocal = !seesGroups_ && random_.percent(45);
+  launch.hasHugeBuffer = random_.percent(5);
   // The oracle's time goes with the number of work-items, so most launches are small.
-  std::size_t room = random_.percent(5) ? random_.pick({512, 1024, 1024, 4096}) : 160;
+  std::size_t room =
+      random_.percent(isPlain_ ? 20 : 5) ? random_.pick({512, 1024, 1024, 4096}) : 160;
   bool isLarge = room > 160;
   std::array order{0, 1, 2};
   if (random_.percent(25)) std::swap(order[0], order[random_.below(dimensions)]);
@@ -36,7 +38,7 @@ Launch Writer::randomLaunch(int dimensions) {
 
 void Writer::planLaunches() {
   hasOffsets_ = random_.percent(25);
-  int dimensions = random_.pick({1, 1, 1, 2, 2, 3});
+  int dimensions = isPlain_ && random_.percent(60) ? 2 : random_.pick({1, 1, 1, 2, 2, 3});
   std::vector<Launch> &launches = program_.launches;
   for (int left = random_.pick({1, 1, 1, 2, 2, 3}); left > 0; --left) {
     bool keepsShape = !launches.empty() && random_.percent(65);

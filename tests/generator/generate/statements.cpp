@@ -18,6 +18,7 @@ void Writer::chooseForms() {
   offer(simpleForms_, &Writer::recordCopy, 2, program_.records.empty() ? 0 : 80);
   offer(simpleForms_, &Writer::vectorAccess, 1, 25);
   offer(simpleForms_, &Writer::atomicUpdate, 2, 25);
+  offer(simpleForms_, &Writer::adjacentAccesses, isPlain_ ? 6 : 1, 30);
   offer(compoundForms_, &Writer::branch, 5, 100);
   offer(compoundForms_, &Writer::loop, 6, 85);
   offer(compoundForms_, &Writer::switchCases, 2, 35);
@@ -27,6 +28,12 @@ void Writer::chooseForms() {
   offer(compoundForms_, &Writer::gridStride, 2, 25);
   offer(compoundForms_, &Writer::pointerBump, 2, 25);
   offer(compoundForms_, &Writer::matrixProduct, 4, program_.launches[0].dimensions > 1 ? 50 : 10);
+  offer(compoundForms_, &Writer::columnWalk, 1, 20);
+  if (isPlain_) {
+    compoundForms_ = {&Writer::columnWalk, &Writer::gridStride, &Writer::pointerBump,
+                      &Writer::loop};
+    offer(compoundForms_, &Writer::matrixProduct, program_.launches[0].dimensions > 1 ? 8 : 1, 100);
+  }
   offer(barrierForms_, &Writer::exchange, 5, 100);
   offer(barrierForms_, &Writer::treeReduction, 2, 40);
   offer(barrierForms_, &Writer::localHistogram, 2, 30);

@@ -115,6 +115,7 @@ private:
   Expr newBuffer(Type type, bool isConst, Contents contents = Contents::Random);
   Expr newTile(Type type);
   Array newOutput(Type type);
+  Expr newTwin(const Expr &buffer);
   void declareBuffers(Scope &scope);
   void declareVariables(Scope &scope, Block &out, int count);
   void declarePrivateArray(Scope &scope, Block &out);
@@ -179,6 +180,8 @@ private:
   void gridStride(const Scope &scope, Block &out);
   void pointerBump(const Scope &scope, Block &out);
   void matrixProduct(const Scope &scope, Block &out);
+  void columnWalk(const Scope &scope, Block &out);
+  void adjacentAccesses(const Scope &scope, Block &out);
 
   Random random_;
   Program program_;
@@ -187,6 +190,8 @@ private:
   std::vector<Form> simpleForms_, compoundForms_, barrierForms_;
   std::optional<Expr> allEqual_; ///< A buffer whose elements are all the same small number.
   Type indexType_;
+  /// Little but one or two idioms. Random clutter would keep a compiler from tiling them.
+  bool isPlain_ = false;
   bool seesGroups_ = false, hasBarriers_ = false, hasOffsets_ = false;
   int largestGroup_ = 1, statementsLeft_ = 0, labels_ = 0;
 };

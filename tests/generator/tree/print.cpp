@@ -295,7 +295,7 @@ std::string printLaunches(const Program &program) {
       if (launch.bufferOf(id) != id)
         text += format(", {} = {}", v.name, program.variables[launch.bufferOf(id)].name);
     }
-    text += "\n";
+    text += launch.hasHugeBuffer ? ", first buffer over 1 GiB\n" : "\n";
   }
   return text;
 }

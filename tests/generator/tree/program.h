@@ -84,6 +84,7 @@ struct Launch {
   int dimensions = 1;
   Extent global{1, 1, 1}, local{1, 1, 1}, offset{};
   bool driverPicksLocal = false;
+  bool hasHugeBuffer = false; ///< One buffer is padded to over 1 GiB, for code with wide offsets.
   std::map<int, Lane> scalars;
   std::map<int, int> aliases; ///< Parameters that are given another parameter's buffer.
   int repeats = 1;            ///< A driver may specialise a kernel for launches that repeat.
