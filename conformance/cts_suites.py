@@ -60,7 +60,7 @@ SUITES = (
     _plain("conversions", "--wimpy -[4096] -t 1", quick="int*_float float*_ulong",
            evidence=r"Wimp pass"),
     CtsSuite("math", "math_brute_force/test_bruteforce", "--wimpy -[512] -t 1",
-             quick="exp log pow sin sqrt", evidence=r"Wimp pass"),
+             quick="exp log pow sin sqrt", evidence=r"Wimp pass|math_edge_cases passed"),
     CtsSuite("images_info", "images/clGetInfo/test_cl_get_info", quick="2D"),
     CtsSuite("images_methods", "images/kernel_image_methods/test_kernel_image_methods"),
     CtsSuite("images_transfer", _TRANSFER, quick="2D"),

@@ -23,14 +23,16 @@ HELPER Split split_normal(real x) {
   return (Split){from_bits((above & FRACTION_MASK) + lowest), exponent};
 }
 
-// The same for any x. The exponent takes the value that a logarithm must return: -infinity for
-// zero, infinity for infinity, and NaN for NaN and below zero.
+// The logarithm of anything but a finite, positive number.
+HELPER real log_of_special(real x) { return choose(x == 0, -INFINITY, choose(x > 0, x, NAN)); }
+
+// Splits any x. Where x has no exponent, log_of_special(x) takes its place.
 HELPER Split split(real x) {
   Split parts = split_normal(x);
   if (RARELY(!is_positive_normal(x))) {
     parts = split_normal(x / EPSILON);
-    real special = choose(x == 0, -INFINITY, choose(x > 0, INFINITY, NAN));
-    parts.exponent = choose(x > 0 && x < INFINITY, parts.exponent - FRACTION_BITS, special);
+    parts.exponent =
+        choose(x > 0 && x < INFINITY, parts.exponent - FRACTION_BITS, log_of_special(x));
   }
   return parts;
 }
@@ -61,12 +63,16 @@ BUILTIN real log10(real x) {
 }
 
 BUILTIN real log1p(real x) {
-  real exponent = split(1 + x).exponent;
-  // The mantissa of 1 + x, less 1, without the rounding of that sum.
-  real scale = ldexp(1, int_of(nearest_to(-exponent)));
-  real f = is_finite(exponent) ? mad(x, scale, scale - 1) : 0;
-  real low = f + log_of_mantissa(f, f / (2 + f), exponent * LN2_LOW);
-  return copysign(mad(exponent, LN2_HIGH, low), x);
+  real sum = 1 + x;
+  Split parts = split_normal(sum);
+  // The mantissa less 1, without the rounding of the sum. The scale is 4 times 2^-exponent, which
+  // is never subnormal.
+  real scale = from_bits(bits_of(R(4)) + bits_of(parts.mantissa) - bits_of(sum));
+  real f = mad(x * scale, 0.25, mad(scale, 0.25, -1));
+  real low = f + log_of_mantissa(f, f / (2 + f), parts.exponent * LN2_LOW);
+  real result = copysign(mad(parts.exponent, LN2_HIGH, low), x);
+  if (RARELY(!is_positive_normal(sum))) result = log_of_special(sum);
+  return result;
 }
 
 // The leading coefficients of the series below, in few enough bits for both precisions.

@@ -34,7 +34,7 @@ FOR_VECTORS(BY_COMPONENT_1, float, half_rsqrt)
   SAME_AS_FULL(T, N, prefix, sqrt)                                                                 \
   SAME_AS_FULL(T, N, prefix, tan)                                                                  \
   BUILTIN T##N prefix##divide(T##N x, T##N y) { return x / y; }                                    \
-  BUILTIN T##N prefix##powr(T##N x, T##N y) { return exp2(y * log2(x)); }                          \
+  BUILTIN T##N prefix##powr(T##N x, T##N y) { return powr(x, y); }                                 \
   BUILTIN T##N prefix##recip(T##N x) { return 1 / x; }
 
 FOR_WIDTHS(REDUCED_ACCURACY, float, half_)

@@ -198,7 +198,7 @@ std::vector<MathFunction> reducedAccuracy() {
       unary("log", 3, ofX<mpfr_log>),
       unary("log10", 3, ofX<mpfr_log10>),
       unary("log2", 3, ofX<mpfr_log2>),
-      binary("powr", 512, powr),
+      binary("powr", 16, powr),
       unary("recip", kRounded, recip),
       unary("rsqrt", 8, rsqrt),
       unary("sin", 4, ofX<mpfr_sin>),
