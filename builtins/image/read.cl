@@ -10,13 +10,19 @@ HELPER uint addressingOf(uint sampler) {
   return sampler & (CLK_ADDRESS_CLAMP_TO_EDGE | CLK_ADDRESS_CLAMP | CLK_ADDRESS_MIRRORED_REPEAT);
 }
 
+// Zeroes the axes that the image lacks, so that they drop out of its addresses.
+HELPER int3 onAxesOf(Shape shape, int3 at) {
+  return (int3)(at.x, shape.dimensions > 1 ? at.y : 0,
+                shape.dimensions > 2 || shape.isArray ? at.z : 0);
+}
+
 // The channels of the texel at `at`. Outside the image, those of the border or of the nearest edge.
 HELPER uint4 fetch(Image image, Shape shape, int3 at, bool hasBorder) {
   int3 nearest = clamp(at, 0, extentOf(image, shape) - 1);
   if (shape.isArray) at.z = nearest.z;
   // A branch, unlike a clamp, leaves the addresses of neighbouring work-items contiguous.
   if (hasBorder && !contains(image, shape, at)) return 0;
-  return unpack(image, loadWords(image, hasBorder ? at : nearest));
+  return unpack(image, loadWords(image, onAxesOf(shape, hasBorder ? at : nearest)));
 }
 
 // Integer coordinates allow neither filtering nor repetition.
@@ -45,9 +51,7 @@ HELPER int3 toIndex(float3 whole) {
 HELPER int3 texelAt(Shape shape, float3 texels, float3 position) {
   float3 whole = __builtin_elementwise_floor(texels);
   if (shape.isArray) whole.z = __builtin_elementwise_roundeven(position.z);
-  int3 at = toIndex(whole);
-  return (int3)(at.x, shape.dimensions > 1 ? at.y : 0,
-                shape.dimensions > 2 || shape.isArray ? at.z : 0);
+  return onAxesOf(shape, toIndex(whole));
 }
 
 // Like fetch(), for a texel that filtering or rounding may have put one step beyond a repeat.
