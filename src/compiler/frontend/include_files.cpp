@@ -23,7 +23,7 @@ std::uint8_t typeOf(const ErrorOr<vfs::Status> &status) {
 
 /// A file that has been read already, so that Clang sees the very bytes that were recorded.
 struct LoadedFile final : vfs::File {
-  LoadedFile(vfs::Status facts, std::unique_ptr<MemoryBuffer> text)
+  LoadedFile(const vfs::Status &facts, std::unique_ptr<MemoryBuffer> text)
       : facts(vfs::Status::copyWithNewSize(facts, text->getBufferSize())), text(std::move(text)) {}
 
   ErrorOr<vfs::Status> status() override { return facts; }
@@ -70,6 +70,12 @@ public:
     auto file = loadFile(path);
     observations.digests.emplace_back(path.str(), contentDigest(file));
     return file;
+  }
+
+  /// LLVM's overlay cannot do without an answer, even if the directory has been removed.
+  ErrorOr<std::string> getCurrentWorkingDirectory() const override {
+    const ErrorOr<std::string> directory = ProxyFileSystem::getCurrentWorkingDirectory();
+    return directory ? *directory : "/<removed>";
   }
 
   /// The working directory belongs to the application.

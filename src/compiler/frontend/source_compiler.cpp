@@ -38,7 +38,10 @@ public:
       if (!function) continue;
       // Clang would not emit a function that is both inline and noinline.
       function->dropAttr<clang::NoInlineAttr>();
-      if (kind == ProgramKind::Executable) emitOnlyIfCalled(*function);
+      if (function->hasAttr<clang::DeviceKernelAttr>())
+        function->setInlineSpecified(false); // A kernel is needed though nothing calls it.
+      else if (kind == ProgramKind::Executable)
+        emitOnlyIfCalled(*function);
       if (!adjustments.declareAllBuiltins && overloadsBuiltin(*function))
         adjustments.declareAllBuiltins = true;
     }
@@ -49,8 +52,7 @@ private:
   /// Large programs include whole libraries and call little of them. Clang has checked the
   /// function by now, and leaves out one that is inline unless it is needed.
   static void emitOnlyIfCalled(clang::FunctionDecl &function) {
-    if (!function.doesThisDeclarationHaveABody() || function.hasAttr<clang::DeviceKernelAttr>())
-      return;
+    if (!function.doesThisDeclarationHaveABody()) return;
     for (clang::FunctionDecl *declaration : function.redecls())
       declaration->setInlineSpecified(true);
   }

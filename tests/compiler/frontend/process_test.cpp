@@ -32,6 +32,18 @@ TEST_F(BuildingProcess, ConstantsDoNotDependOnTheCallersRoundingMode) {
   EXPECT_EQ(bits, 0x3fb504f3);
 }
 
+TEST_F(BuildingProcess, FindsHeadersInItsWorkingDirectoryAndNeedsNone) {
+  const std::filesystem::path start = std::filesystem::current_path();
+  {
+    const TemporaryFolder folder;
+    folder.write("value.h", "4");
+    std::filesystem::current_path(folder.path);
+    EXPECT_EQ(valueOf("\n#include \"value.h\"\n"), 4);
+  }
+  EXPECT_EQ(valueOf("5"), 5);
+  std::filesystem::current_path(start);
+}
+
 TEST_F(BuildingProcess, MayExitWhileAnotherThreadBuilds) {
   const auto exitDuringBuilds = [] {
     static std::atomic<bool> goOn = true;

@@ -50,6 +50,20 @@ TEST_F(Source, InlineFunctionNeedsNoExternalDefinition) {
             8);
 }
 
+TEST_F(Source, InlineKernelIsAKernel) {
+  EXPECT_EQ(resultOf("inline " + kernelWith("out[0] = 5;")), 5);
+}
+
+TEST_F(Source, FunctionMayBeDeclaredBeforeAndAfterItsDefinition) {
+  Program program = buildProgram("static int base(void) { return 1; }\n"
+                                 "extern int early(void); int late(void);\n" +
+                                 kernelWith("out[0] = early() + late();") +
+                                 "int early(void) { return 20 + base(); }\n"
+                                 "int late(void) { return 300; } int late(void);");
+  EXPECT_EQ(resultOf(program), 321);
+  EXPECT_EQ(buildLog(program), "");
+}
+
 TEST_F(Source, KernelMayCallAnotherKernel) {
   EXPECT_EQ(resultOf("typedef struct { int a, b; } Pair;\n"
                      "kernel void add(global int *to, Pair p) { p.a += p.b; *to += p.a; }\n" +
@@ -181,6 +195,13 @@ TEST_F(SourceLimits, SourcesWithinTheLimitsBuildCleanly) {
   EXPECT_EQ(
       buildLog(buildProgram(kernelWith("int x = *out; *out = x" + repeat("+x", 45'000) + ";"))),
       "");
+}
+
+TEST_F(SourceLimits, RunawayMacrosAreRefused) {
+  std::string source = "#define M0\n";
+  for (int level = 0; level < 40; ++level)
+    source += fmt::format("#define M{} M{} M{}\n", level + 1, level, level);
+  EXPECT_THAT(buildFailure(source + "M40"), HasSubstr("more than 20000000 tokens"));
 }
 
 TEST_F(SourceLimits, OversizedSourceIsRefused) {
