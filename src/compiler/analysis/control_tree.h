@@ -43,6 +43,12 @@ public:
   const ControlNode &nodeOf(const llvm::BasicBlock *block) const { return *blockNodes.at(block); }
   const ControlNode &nodeOf(const llvm::Loop *loop) const { return *loopNodes.at(loop); }
 
+  /// Whether `user` may use the values of `definer` as they are, without a phi.
+  bool isInScope(const llvm::BasicBlock *definer, const llvm::BasicBlock *user) const {
+    const llvm::Loop *loop = loopInfo.getLoopFor(definer);
+    return dominators.dominates(definer, user) && (!loop || loop->contains(user));
+  }
+
   /// Records that lanes may disagree on the branch that ends `block`. False if that was known.
   bool markDivergent(const llvm::BasicBlock *block);
 

@@ -12,6 +12,8 @@ namespace {
 /// A span may hold this many elements for each one that is used.
 constexpr int64_t kMaxSpanWaste = 4;
 
+} // namespace
+
 bool isNear(const Value *pointer, bool smallBuffers) {
   if (pointer->getType()->getPointerAddressSpace() == kLocal) return true;
   SmallVector<const Value *, 4> objects;
@@ -21,8 +23,6 @@ bool isNear(const Value *pointer, bool smallBuffers) {
     return isa<GlobalVariable, AllocaInst>(object) || isPrimitive(object, Primitive::GangFrame);
   });
 }
-
-} // namespace
 
 bool packsIntoVectors(Type *type) {
   if (type->isIntegerTy()) return is_contained({8U, 16U, 32U, 64U}, type->getIntegerBitWidth());

@@ -18,13 +18,15 @@ struct MemoryAccess {
   std::int64_t stride = 0;
   /// The stride is a guess: each gang tests it, and falls back to Scattered.
   bool needsCheck = false;
-  /// All that the lanes can reach lies within 2 GiB of the pointer that the address starts from,
-  /// so 32-bit offsets are enough.
   bool isNear = false;
 };
 
 /// Buffers up to this size make accesses near.
 inline constexpr std::uint64_t kSmallBufferBytes = std::uint64_t(1) << 30;
+
+/// Whether all that `pointer` can reach lies within 2 GiB of where its arithmetic starts, so that
+/// the low 32 bits of an offset decide the address.
+bool isNear(const llvm::Value *pointer, bool smallBuffers);
 
 /// `access` is a load or a store.
 MemoryAccess classifyAccess(const llvm::Instruction &access, const LaneShapes &shapes,

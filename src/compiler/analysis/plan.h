@@ -22,6 +22,7 @@ struct Plan {
   double cyclesPerItem = 0;
 
   unsigned rowDimension() const { return laneDimension == 0 ? 1 : 0; }
+  unsigned layerDimension() const { return laneDimension == 2 ? 1 : 2; }
   Neighbours lanes() const { return Neighbours::inGang(laneDimension, width, alignedGlobally); }
 };
 

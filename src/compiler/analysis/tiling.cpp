@@ -43,7 +43,9 @@ public:
     // More lanes would only mean more streams of memory at once.
     if (isGatherBound) return;
     double pressure = pressureOf([](const Value *) { return true; });
-    for (unsigned factor = hotLoop && !plan.breadthFirst ? 4 : 2; factor > 1; factor /= 2)
+    // In a divergent loop, more lanes also wait for a slower slowest.
+    bool isChain = hotLoop && !plan.breadthFirst && !shapes.control().nodeOf(hotLoop).diverges;
+    for (unsigned factor = isChain ? 4 : 2; factor > 1; factor /= 2)
       if (factor * pressure <= kTolerablePressure * target.vectorRegisters && widen(factor)) return;
   }
 

@@ -27,7 +27,7 @@ Size3 chooseTile(const LaunchRequest &request, const Plan &plan) {
   };
   take(plan.laneDimension, plan.width, plan.walksColumns ? plan.width : kMaxTileItems);
   take(plan.rowDimension(), plan.rows, kMaxTileItems);
-  take(3 - plan.laneDimension - plan.rowDimension(), 1, kMaxTileItems);
+  take(plan.layerDimension(), 1, kMaxTileItems);
   return tile;
 }
 

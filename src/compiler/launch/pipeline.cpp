@@ -9,6 +9,7 @@
 #include "compiler/vectorize/inductions.h"
 #include "compiler/vectorize/jam_rows.h"
 #include "compiler/vectorize/merge_accesses.h"
+#include "compiler/vectorize/share_addresses.h"
 #include "compiler/vectorize/target_lowering.h"
 #include "compiler/workgroup/local_memory.h"
 
@@ -24,6 +25,8 @@ namespace {
 constexpr StringLiteral kCleanUp = "sroa,adce,simplifycfg,early-cse<memssa>,"
                                    "instcombine<no-verify-fixpoint>,jump-threading,"
                                    "loop-mssa(licm),adce,simplifycfg";
+
+constexpr unsigned kFullCopyBudget = 1000;
 
 /// A fault of ours must become an error, not a crash in the back end.
 void verify(const Function &function) {
@@ -72,7 +75,9 @@ Function &Pipeline::lowerToEntryPoint(const Specialization &facts, VariantLayout
   Plan &plan = layout.plan = choosePlan(*kernel, facts, target, toolchain.settings.vectorWidth);
 
   GangOptions options{target, plan.lanes(), plan.alwaysFull, facts.smallRange, facts.smallBuffers};
+  if (facts.effort == Effort::High) options.fullCopyBudget = kFullCopyBudget;
   if (plan.width > 1) reshapeForLanes(facts, plan, options);
+  shareAddresses(*kernel, facts.smallBuffers);
 
   FrameLayout gangFrame;
   placePrivateArrays(*kernel, plan.width, gangFrame);
@@ -101,7 +106,8 @@ VariantCode Pipeline::compile(const Specialization &facts) && {
   verify(entry);
   optimizer.run(entry, kCleanUp);
   for (Function &function : *module)
-    lowerForTarget(function, toolchain.target);
+    if (!function.isDeclaration()) lowerForTarget(function, toolchain.target);
+  optimizer.run(entry, "adce");
   dumpModule("vector.ll");
   dump("s", [&](raw_ostream &file) {
     file << generateCode(*CloneModule(*module), *machine, CodeGenFileType::AssemblyFile);

@@ -85,9 +85,9 @@ Mask Gang::fullMask() {
   return {Constant::getAllOnesValue(vectorType(builder.getInt1Ty())), builder.getInt32(0)};
 }
 
-Mask Gang::maskOf(Value *lanes) {
+Mask Gang::maskOf(Value *lanes, bool isRarelyFull) {
   Value *first = builder.CreateBinaryIntrinsic(Intrinsic::cttz, bitsOf(lanes), builder.getTrue());
-  return {lanes, builder.CreateTrunc(first, builder.getInt32Ty())};
+  return {lanes, builder.CreateTrunc(first, builder.getInt32Ty()), isRarelyFull};
 }
 
 Value *Gang::bitsOf(Value *lanes) {

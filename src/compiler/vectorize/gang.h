@@ -11,6 +11,7 @@ namespace trefoil::compiler {
 struct Mask {
   llvm::Value *lanes = nullptr; ///< A vector of i1 without poison, or a constant if all are on.
   llvm::Value *first = nullptr; ///< The number of the first active lane.
+  bool isRarelyFull = false;    ///< Full gangs run another copy of the code.
 
   bool isFull() const { return llvm::isa<llvm::Constant>(lanes); }
 };
@@ -45,10 +46,11 @@ public:
   llvm::Constant *ramp(llvm::Type *type, std::int64_t step = 1) const;
 
   Mask fullMask();
-  Mask maskOf(llvm::Value *lanes);
+  Mask maskOf(llvm::Value *lanes, bool isRarelyFull = false);
   /// One bit for each lane.
   llvm::Value *bitsOf(llvm::Value *lanes);
   llvm::Value *any(llvm::Value *lanes);
+  llvm::Value *all(llvm::Value *lanes) { return builder.CreateNot(any(builder.CreateNot(lanes))); }
   /// Whether `condition` holds in every active lane.
   llvm::Value *holdsWhereActive(llvm::Value *condition);
   llvm::Value *lastActiveLane();

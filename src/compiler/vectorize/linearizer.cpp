@@ -1,5 +1,6 @@
 #include "compiler/vectorize/linearizer.h"
 
+#include "compiler/vectorize/full_copies.h"
 #include "compiler/vectorize/widen.h"
 
 using namespace llvm;
@@ -10,8 +11,23 @@ namespace {
 class Linearizer {
 public:
   explicit Linearizer(Gang &gang)
-      : gang(gang), builder(gang.builder), control(gang.shapes.control()) {}
+      : gang(gang), builder(gang.builder), control(gang.shapes.control()),
+        fullCopies(gang.shapes, gang.options.fullCopyBudget) {}
 
+  /// Emits `node` twice if that pays: once without masks, for gangs whose lanes are all active.
+  void emitWithFullCopy(const ControlNode &node, Mask mask) {
+    if (mask.isFull() || !fullCopies.grant(node)) return emit(node, mask);
+    auto emitUnder = [&](Mask lanes) {
+      emit(node, lanes);
+      return Components();
+    };
+    mask.isRarelyFull = true;
+    gang.branch(
+        gang.all(mask.lanes), [&] { return emitUnder(gang.fullMask()); },
+        [&] { return emitUnder(mask); });
+  }
+
+private:
   /// Emits `node` and all that it dominates.
   void emit(const ControlNode &node, Mask mask) {
     for (const ControlNode *child : node.children)
@@ -24,11 +40,11 @@ public:
       if (!isSideOfUniformBranch(*child)) emitIfReached(*child, mask);
   }
 
-private:
   struct OpenLoop {
     BasicBlock *head;
     BasicBlock *after;
     AllocaInst *lanes; ///< Those that start the next round. Null if the loop is uniform.
+    BasicBlock *fullHead = nullptr; ///< Starts a round without masks, if there is such a copy.
   };
 
   static bool isAlwaysReached(const ControlNode &node) {
@@ -61,7 +77,12 @@ private:
     BasicBlock *skip = gang.newBlock("skip");
     builder.CreateCondBr(node.isPartial ? gang.any(arrived) : arrived, body, skip);
     builder.SetInsertPoint(body);
-    emit(node, node.isPartial ? gang.maskOf(arrived) : dominatorMask);
+    if (!node.isPartial)
+      emit(node, dominatorMask);
+    else if (dominatorMask.isFull() && fullCopies.isBoundsTest(*node.dominator))
+      emitWithFullCopy(node, gang.maskOf(arrived));
+    else
+      emit(node, gang.maskOf(arrived, dominatorMask.isRarelyFull));
     continueIn(skip);
   }
 
@@ -71,9 +92,18 @@ private:
       loop.lanes = gang.newVariable(mask.lanes->getType(), "looping");
       builder.CreateStore(mask.lanes, loop.lanes);
     }
+    const ControlNode &body = control.nodeOf(node.block);
+    if (node.diverges && mask.isFull() && fullCopies.isBoundsTest(node) && fullCopies.grant(body)) {
+      // Rounds run without masks until the first lane leaves.
+      OpenLoop &full = openLoops[node.loop] = loop;
+      continueIn(full.fullHead = gang.newBlock("full.loop"));
+      emit(body, mask);
+      jumpTo(loop.after);
+      mask.isRarelyFull = true;
+    }
     openLoops[node.loop] = loop;
     continueIn(loop.head);
-    emit(control.nodeOf(node.block), node.diverges ? gang.maskOf(load(loop.lanes)) : mask);
+    emit(body, node.diverges ? gang.maskOf(load(loop.lanes), mask.isRarelyFull) : mask);
     // A uniform loop is left by its edges' own jumps; a divergent one when no lane goes round.
     if (node.diverges)
       builder.CreateBr(loop.after);
@@ -93,7 +123,7 @@ private:
     auto *branch = dyn_cast<BranchInst>(node.block->getTerminator());
     if (!branch) return;
     if (branch->isUnconditional() || branch->getSuccessor(0) == branch->getSuccessor(1))
-      takeEdge(node, branch->getSuccessor(0), mask.lanes);
+      takeEdge(node, branch->getSuccessor(0), mask, mask.lanes);
     else if (node.diverges)
       emitDivergentBranch(node, *branch, mask);
     else
@@ -107,7 +137,7 @@ private:
     for (unsigned side : {0, 1}) {
       builder.SetInsertPoint(sides[side]);
       BasicBlock *target = branch.getSuccessor(side);
-      takeEdge(node, target, mask.lanes);
+      takeEdge(node, target, mask, mask.lanes);
       const ControlNode &next = control.nodeOf(target);
       if (next.dominator == &node && isSideOfUniformBranch(next)) emit(next, mask);
       builder.CreateBr(merge);
@@ -123,16 +153,17 @@ private:
     // A back edge jumps, so it goes last.
     unsigned first = isBackEdge(node, branch.getSuccessor(0)) ? 1 : 0;
     for (unsigned side : {first, 1 - first})
-      takeEdge(node, branch.getSuccessor(side), lanes[side]);
+      takeEdge(node, branch.getSuccessor(side), mask, lanes[side]);
   }
 
   static bool isBackEdge(const ControlNode &from, const BasicBlock *to) {
     return from.enclosing && from.enclosing->block == to;
   }
 
-  void takeEdge(const ControlNode &from, BasicBlock *to, Value *lanes) {
+  void takeEdge(const ControlNode &from, BasicBlock *to, Mask mask, Value *lanes) {
+    // Lanes that take the other edge are written too: if they come here later, they write again.
     for (PHINode &phi : to->phis())
-      writePhi(phi, phi.getIncomingValueForBlock(from.block), lanes);
+      writePhi(phi, phi.getIncomingValueForBlock(from.block), mask.lanes);
     if (isBackEdge(from, to)) return goRound(openLoops[from.enclosing->loop], lanes);
 
     if (AllocaInst *arrival = arrivals.lookup(to))
@@ -151,6 +182,11 @@ private:
   void goRound(const OpenLoop &loop, Value *lanes) {
     if (!loop.lanes) return jumpTo(loop.head);
     builder.CreateStore(lanes, loop.lanes);
+    if (loop.fullHead) {
+      BasicBlock *fewer = gang.newBlock("loop.fewer");
+      builder.CreateCondBr(gang.all(lanes), loop.fullHead, fewer);
+      builder.SetInsertPoint(fewer);
+    }
     BasicBlock *done = gang.newBlock("loop.done");
     builder.CreateCondBr(gang.any(lanes), loop.head, done);
     builder.SetInsertPoint(done);
@@ -203,6 +239,7 @@ private:
   Gang &gang;
   IRBuilder<> &builder;
   const ControlTree &control;
+  FullCopies fullCopies;
   DenseMap<const BasicBlock *, AllocaInst *> arrivals;
   DenseMap<const Loop *, OpenLoop> openLoops;
   DenseMap<const PHINode *, SmallVector<AllocaInst *, 1>> phiVariables;
@@ -211,7 +248,8 @@ private:
 } // namespace
 
 void linearize(Function &kernel, Gang &gang) {
-  Linearizer(gang).emit(gang.shapes.control().nodeOf(&kernel.getEntryBlock()), gang.mask);
+  Linearizer(gang).emitWithFullCopy(gang.shapes.control().nodeOf(&kernel.getEntryBlock()),
+                                    gang.mask);
 }
 
 } // namespace trefoil::compiler

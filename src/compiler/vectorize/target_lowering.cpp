@@ -54,6 +54,64 @@ void expandLdexp(IntrinsicInst &call) {
   call.eraseFromParent();
 }
 
+bool isMask(const Value &value) {
+  return value.getType()->isVectorTy() && value.getType()->isIntOrIntVectorTy(1);
+}
+
+/// Without mask registers, a comparison gives lanes of all ones or zeros, and blends want such
+/// lanes. LLVM packs a vector of i1 into smaller lanes wherever it crosses blocks, so none does.
+class MaskWidener {
+public:
+  void run(Function &function) {
+    SmallVector<Use *> consumers;
+    for (Instruction &user : instructions(function))
+      for (Use &use : user.operands()) {
+        auto *mask = dyn_cast<Instruction>(use);
+        if (mask && isMask(*mask) && !combinesMasks(user) &&
+            (combinesMasks(*mask) || mask->getParent() != user.getParent()))
+          consumers.push_back(&use);
+      }
+    for (Use *use : consumers) {
+      Value *lanes = widen(use->get());
+      use->set(IRBuilder<>(cast<Instruction>(use->getUser())).CreateIsNeg(lanes));
+    }
+  }
+
+private:
+  static bool combinesMasks(const Instruction &instruction) {
+    return isMask(instruction) &&
+           (instruction.isBitwiseLogicOp() || isa<PHINode, SelectInst>(instruction));
+  }
+
+  Value *widen(Value *mask) {
+    if (Value *known = wide.lookup(mask)) return known;
+    IRBuilder<> builder(mask->getContext());
+    Type *type = mask->getType()->getWithNewType(builder.getInt32Ty());
+    auto *instruction = dyn_cast<Instruction>(mask);
+    if (!instruction) return builder.CreateSExt(mask, type);
+    if (!combinesMasks(*instruction)) {
+      builder.SetInsertPoint(instruction->getNextNode());
+      return wide[mask] = builder.CreateSExt(mask, type);
+    }
+
+    builder.SetInsertPoint(instruction);
+    Instruction *copy = instruction->clone();
+    copy->mutateType(type);
+    copy->dropPoisonGeneratingFlags();
+    wide[mask] = builder.Insert(copy);
+    builder.SetInsertPoint(copy);
+    for (Use &operand : copy->operands()) {
+      if (!isMask(*operand)) continue;
+      Value *lanes = widen(operand);
+      bool isCondition = isa<SelectInst>(copy) && operand.getOperandNo() == 0;
+      operand = isCondition ? builder.CreateIsNeg(lanes) : lanes;
+    }
+    return copy;
+  }
+
+  DenseMap<Value *, Value *> wide;
+};
+
 } // namespace
 
 void lowerForTarget(Function &function, const Target &target) {
@@ -63,6 +121,7 @@ void lowerForTarget(Function &function, const Target &target) {
       if (call->getIntrinsicID() == Intrinsic::ldexp && !target.hasLdexp) scalings.push_back(call);
   for (IntrinsicInst *call : reverse(scalings))
     expandLdexp(*call);
+  if (!target.hasMaskRegisters) MaskWidener().run(function);
 }
 
 } // namespace trefoil::compiler

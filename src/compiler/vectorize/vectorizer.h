@@ -12,6 +12,7 @@ struct GangOptions {
   bool alwaysFull = false; ///< No gang has idle lanes.
   bool smallRange = false;
   bool smallBuffers = false;
+  unsigned fullCopyBudget = 0; ///< See FullCopies.
 };
 
 /// Builds a function that runs a gang of work-items.

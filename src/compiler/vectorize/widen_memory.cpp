@@ -55,8 +55,8 @@ private:
 
   Components wholeOrPart(function_ref<Components()> whole, function_ref<Components()> part) {
     if (gang.mask.isFull()) return whole();
-    Value *isFull = builder.CreateNot(gang.any(builder.CreateNot(gang.mask.lanes)));
-    return gang.branch(isFull, whole, part);
+    if (gang.mask.isRarelyFull) return part();
+    return gang.branch(gang.all(gang.mask.lanes), whole, part);
   }
 
   Components single(Value *address) {

@@ -162,7 +162,8 @@ private:
   void runRegion(unsigned number) {
     AllocaInst *frame = newVariable(builder.getPtrTy());
     builder.CreateStore(firstFrame, frame);
-    unsigned inner = plan.laneDimension, middle = plan.rowDimension(), outer = 3 - inner - middle;
+    unsigned inner = plan.laneDimension, middle = plan.rowDimension(),
+             outer = plan.layerDimension();
     Values3 id{};
     Value *zero = builder.getInt64(0);
     loop(zero, size[outer], 1, [&](Value *layer) {
