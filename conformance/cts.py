@@ -15,7 +15,7 @@ _HARNESS_PASSED = re.compile(r" passed\nPASSED ")
 # format among many ("skipping half tests") do not match: the rest of such a sub-test ran.
 _GAVE_UP = re.compile(
     r"skipping (the |long |atomic_flag )?test\b(?! for)|skipping function|skipping progvar"
-    r"|test (not run|not executed|not supported|can not run|disabled)"
+    r"|test (not run|not executed|not supported|can not run)"
     r"|(^|\n)(extension )?cl_\w+ (extension )?is not supported\.?\n\S+ passed"
     r"|does not support CL_EXEC_NATIVE_KERNEL|not yet supported here",
     re.IGNORECASE,
