@@ -16,3 +16,7 @@ target_include_directories(trefoil_runtime PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(trefoil_runtime
   PUBLIC trefoil_contract trefoil_sanitizers
   PRIVATE TBB::tbb Threads::Threads)
+if(TREFOIL_SANITIZE MATCHES thread)
+  # ThreadSanitizer cannot see how the prebuilt TBB hands its task objects between threads.
+  set_source_files_properties(workers.cpp PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
+endif()

@@ -10,8 +10,13 @@ namespace {
 
 /// How long a worker leaves a lone task to the thread that submitted or started it.
 constexpr std::uint64_t kGraceNanoseconds = 4'000;
-/// How long a worker stands by after the last task started, and a waiter before it sleeps.
-constexpr std::uint64_t kLingerNanoseconds = 200'000;
+/// How long a worker stands by after the last task started.
+constexpr std::uint64_t kLingerNanoseconds = 1'000'000;
+/// How long a waiter with nothing to run stays awake.
+constexpr std::uint64_t kWakefulNanoseconds = 200'000;
+/// Another thread's last chunk tends to end sooner than this, and on a busy machine a yield gives
+/// the CPU away for milliseconds.
+constexpr std::uint64_t kKeepCpuNanoseconds = 20'000;
 /// After this long without a worker, a waiter takes any task.
 constexpr timespec kStarvation{.tv_nsec = 250'000'000};
 constexpr std::uint64_t kExitPatienceNanoseconds = 1'000'000'000;
@@ -24,6 +29,15 @@ Scheduler *theScheduler = nullptr;
 
 /// Set while a thread runs a task, so that a callback or native kernel that waits can help too.
 thread_local std::optional<unsigned> ownSeat;
+
+void spinUntil(std::uint64_t deadline, auto condition) {
+  const std::uint64_t yieldFrom = nowNanoseconds() + kKeepCpuNanoseconds;
+  while (!condition()) {
+    const std::uint64_t now = nowNanoseconds();
+    if (now >= deadline) return;
+    if (now >= yieldFrom) sched_yield();
+  }
+}
 
 } // namespace
 
@@ -155,17 +169,16 @@ bool Scheduler::helpUntilFinished(Lock &lock, Task &awaited) {
     }
 
     const std::uint64_t startsBefore = starts_;
-    if (sleepAt == 0) sleepAt = nowNanoseconds() + kLingerNanoseconds;
+    if (sleepAt == 0) sleepAt = nowNanoseconds() + kWakefulNanoseconds;
     if (nowNanoseconds() < sleepAt) {
       // Standing by spares a worker's wake-up, unless there already is work that we refuse.
       const bool standsBy = mayHelp && !graph_.ready.front();
       standingBy_ += standsBy;
       lock.release();
-      do
-        sched_yield();
-      while (!awaited.isFinished() &&
-             !(standsBy ? demand_ != Demand::None : starts_ != startsBefore) &&
-             nowNanoseconds() < sleepAt);
+      spinUntil(sleepAt, [&] {
+        return awaited.isFinished() ||
+               (standsBy ? demand_ != Demand::None : starts_ != startsBefore);
+      });
       lock.acquire();
       standingBy_ -= standsBy;
     } else {

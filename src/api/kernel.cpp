@@ -217,9 +217,13 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel handle, cl_device_id device,
   });
 }
 
-cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info param,
+cl_int clGetKernelArgInfo(cl_kernel handle, cl_uint index, cl_kernel_arg_info param,
                           size_t capacity, void *value, size_t *size) {
-  return apiCall(__func__, kernel, [&] {
-    describe(unwrap<Kernel>(kernel).parameter(index), param, {capacity, value, size});
+  return apiCall(__func__, handle, [&] {
+    const auto &kernel = unwrap<Kernel>(handle);
+    const ArgumentSignature &parameter = kernel.parameter(index);
+    require(kernel.describesArguments(), CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
+            "the program was built without -cl-kernel-arg-info");
+    describe(parameter, param, {capacity, value, size});
   });
 }

@@ -26,6 +26,10 @@ Event::Event(Queue &queue, cl_command_type type, std::shared_ptr<runtime::Task> 
   if (profiled_) times_.enqueued = Device::time();
 }
 
+Event::~Event() {
+  if (!queue_ && status() > CL_COMPLETE) scheduler().signal(task_, /*failed=*/true);
+}
+
 const Event::Times &Event::times() const {
   require(queue_ != nullptr, CL_PROFILING_INFO_NOT_AVAILABLE, "a user event has no times");
   require(profiled_, CL_PROFILING_INFO_NOT_AVAILABLE,

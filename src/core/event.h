@@ -24,6 +24,9 @@ public:
   explicit Event(Context &context);
   Event(Queue &queue, cl_command_type type, std::shared_ptr<runtime::Task> task);
 
+  /// A user event that ends without a status fails, so that nothing waits for it for ever.
+  ~Event() override;
+
   /// Null for a user event.
   Queue *queue() const { return queue_.get(); }
   cl_command_type type() const { return type_; }

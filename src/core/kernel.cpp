@@ -12,10 +12,10 @@
 namespace trefoil {
 namespace {
 
-std::shared_ptr<CompiledKernel> findKernel(const CompiledProgram &program, std::string_view name) {
-  for (const auto &kernel : program.kernels())
-    if (kernel->signature().name == name) return kernel;
-  return nullptr;
+std::shared_ptr<CompiledKernel> findKernel(const Program::KernelsByName &kernels,
+                                           std::string_view name) {
+  const auto found = kernels.find(name);
+  return found == kernels.end() ? nullptr : found->second;
 }
 
 bool haveSameParameters(const KernelSignature &a, const KernelSignature &b) {
@@ -55,16 +55,19 @@ template <typename T> void writeSlot(std::byte *slot, const T &value) {
 } // namespace
 
 bool Kernel::isDefinedAlike(const Program::KernelSource &source, std::string_view name) {
-  const auto first = findKernel(source.anyExecutable(), name);
-  return first && std::ranges::all_of(source.executables(), [&](const Program::Code &executable) {
-           const auto other = executable ? findKernel(*executable, name) : first;
-           return other && haveSameParameters(first->signature(), other->signature());
-         });
+  std::shared_ptr<CompiledKernel> first;
+  for (const auto &executable : source.executables()) {
+    if (!executable) continue;
+    const auto kernel = findKernel(*executable, name);
+    if (!first) first = kernel;
+    if (!kernel || !haveSameParameters(first->signature(), kernel->signature())) return false;
+  }
+  return true;
 }
 
 Kernel::Kernel(const Program::KernelSource &source, std::string_view name)
     : ContextObject(source.program().context()), source_(source) {
-  for (const Program::Code &executable : source_.executables())
+  for (const auto &executable : source_.executables())
     if (code_.emplace_back(executable ? findKernel(*executable, name) : nullptr))
       signature_ = &code_.back()->signature();
   require(signature_ != nullptr, CL_INVALID_KERNEL_NAME, "the program has no kernel named \"{}\"",

@@ -30,6 +30,7 @@ public:
   const KernelSignature &signature() const { return *signature_; }
   /// Fails with CL_INVALID_ARG_INDEX.
   const ArgumentSignature &parameter(cl_uint index) const;
+  bool describesArguments() const { return source_.describesArguments(); }
   /// Declared variables and arguments together.
   std::uint64_t localBytes() const;
 

@@ -6,23 +6,33 @@
 #include <algorithm>
 
 namespace trefoil {
+namespace {
+
+std::shared_ptr<const Program::KernelsByName> indexKernels(const Program::Code &code) {
+  if (!code || code->kind() != ProgramKind::Executable) return nullptr;
+  auto index = std::make_shared<Program::KernelsByName>();
+  for (const auto &kernel : code->kernels())
+    index->emplace(kernel->signature().name, kernel);
+  return index;
+}
+
+} // namespace
 
 Program::KernelSource::KernelSource(Program &program) : program_(share(program)) {
   const std::lock_guard guard(program.mutex_);
   require(std::ranges::any_of(program.builds_, &Build::isExecutable), CL_INVALID_PROGRAM_EXECUTABLE,
           "the program has not been built into an executable");
-  for (const Build &build : program.builds_)
-    executables_.push_back(build.isExecutable() ? build.code : nullptr);
+  for (const Build &build : program.builds_) {
+    executables_.push_back(build.kernels);
+    if (build.isExecutable()) anyExecutable_ = build.code;
+    describesArguments_ |= build.describesArguments;
+  }
   ++program.kernelCount_;
 }
 
 Program::KernelSource::~KernelSource() {
   const std::lock_guard guard(program_->mutex_);
   --program_->kernelCount_;
-}
-
-const CompiledProgram &Program::KernelSource::anyExecutable() const {
-  return **std::ranges::find_if(executables_, &Code::operator bool);
 }
 
 Program::Program(Context &context, std::string source)
@@ -77,8 +87,10 @@ std::optional<Error> Program::link(std::span<Program *const> inputs, const std::
     Step step{position};
     for (const Program *input : inputs) {
       if (!findDevice(input->devices(), *devices_[position])) continue;
-      const Code code = input->buildFor(*devices_[position]).code;
-      if (code && code->kind() != ProgramKind::Executable) step.inputs.push_back(code);
+      const Build build = input->buildFor(*devices_[position]);
+      if (build.code && build.code->kind() != ProgramKind::Executable)
+        step.inputs.push_back(build.code);
+      step.describesArguments |= build.describesArguments;
     }
     if (step.inputs.empty()) continue;
     require(step.inputs.size() == inputs.size(), CL_INVALID_OPERATION,
@@ -140,8 +152,14 @@ Program::runSteps(const std::vector<Step> &steps, const std::string &options, Er
         translated = &step.inputs;
       }
       const bool succeeded = result.status == BuildStatus::Success;
-      builds_[step.device] = {succeeded ? CL_BUILD_SUCCESS : CL_BUILD_ERROR, options, result.log,
-                              result.program};
+      builds_[step.device] = {.status = succeeded ? CL_BUILD_SUCCESS : CL_BUILD_ERROR,
+                              .options = options,
+                              .log = result.log,
+                              .code = result.program,
+                              .kernels = indexKernels(result.program),
+                              .describesArguments =
+                                  step.describesArguments ||
+                                  options.find("-cl-kernel-arg-info") != std::string::npos};
       if (result.status == BuildStatus::InvalidOptions)
         failure.emplace(codes.invalidOptions, result.log);
       else if (result.status == BuildStatus::InvalidBinary)

@@ -3,6 +3,8 @@
 #include "contract/compiler.h"
 #include "core/context.h"
 
+#include <map>
+
 namespace trefoil {
 
 class Program : public ContextObject<cl_program, ObjectKind::Program, CL_INVALID_PROGRAM> {
@@ -10,15 +12,17 @@ public:
   static constexpr std::string_view kName = "program";
   using Code = std::shared_ptr<const CompiledProgram>;
 
+  using KernelsByName = std::map<std::string_view, std::shared_ptr<CompiledKernel>>;
+
   /// The outcome of the last build, compile or link for one device.
   struct Build {
     cl_build_status status = CL_BUILD_NONE;
     std::string options, log;
     Code code;
+    std::shared_ptr<const KernelsByName> kernels; ///< Null unless an executable was built.
+    bool describesArguments = false;              ///< -cl-kernel-arg-info was given.
 
-    bool isExecutable() const {
-      return status == CL_BUILD_SUCCESS && code->kind() == ProgramKind::Executable;
-    }
+    bool isExecutable() const { return kernels != nullptr; }
   };
 
   /// Counts as a kernel of the program, which cannot be built again while it has any.
@@ -31,12 +35,17 @@ public:
 
     Program &program() const { return *program_; }
     /// By the position of the device in the program. Null where there is no executable.
-    const std::vector<Code> &executables() const { return executables_; }
-    const CompiledProgram &anyExecutable() const;
+    const std::vector<std::shared_ptr<const KernelsByName>> &executables() const {
+      return executables_;
+    }
+    const CompiledProgram &anyExecutable() const { return *anyExecutable_; }
+    bool describesArguments() const { return describesArguments_; }
 
   private:
     std::shared_ptr<Program> program_;
-    std::vector<Code> executables_;
+    std::vector<std::shared_ptr<const KernelsByName>> executables_;
+    Code anyExecutable_;
+    bool describesArguments_ = false;
   };
 
   /// From source, for all devices of the context.
@@ -64,6 +73,7 @@ private:
   struct Step {
     std::size_t device;
     Inputs inputs;
+    bool describesArguments = false; ///< Whatever the options of this step say.
   };
   struct ErrorCodes {
     cl_int invalidOptions, failure;

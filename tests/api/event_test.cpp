@@ -41,6 +41,11 @@ TEST_F(EventStatus, OnlyAUserEventCanBeSetAndOnlyOnce) {
   EXPECT_EQ(clSetUserEventStatus(enqueueCall(queue(), [] {}), CL_COMPLETE), CL_INVALID_EVENT);
 }
 
+TEST_F(EventStatus, AUserEventReleasedWithoutAStatusFailsItsDependants) {
+  const Event orphan = enqueueCall(queue(), [] {}, {userEvent()});
+  EXPECT_EQ(waitFor(orphan), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+}
+
 TEST_F(EventStatus, ABlockingReadReportsAFailedDependencyAndReadsNothing) {
   const Event failed = userEvent();
   check(clSetUserEventStatus(failed, -1));

@@ -13,9 +13,9 @@ struct Programs : HostTest {
     return clBuildProgram(program, 0, nullptr, options, nullptr, nullptr);
   }
 
-  static Program compiled(std::string_view source) {
+  static Program compiled(std::string_view source, const char *options = "") {
     Program program = createProgram(source);
-    check(clCompileProgram(program, 0, nullptr, "", 0, nullptr, nullptr, nullptr, nullptr));
+    check(clCompileProgram(program, 0, nullptr, options, 0, nullptr, nullptr, nullptr, nullptr));
     return program;
   }
 
@@ -113,6 +113,16 @@ TEST_F(Programs, AFailedLinkStillGivesAProgramWithTheLog) {
   EXPECT_EQ(stored(create<Program>(clLinkProgram, context(), 0, nullptr, "", 2, inputs.data(),
                                    nullptr, nullptr)),
             7);
+}
+
+TEST_F(Programs, ArgumentInformationNeedsItsOptionWhichALinkPassesOn) {
+  const char *source = "kernel void store(global int *v) {}";
+  EXPECT_EQ(clGetKernelArgInfo(build(source), 0, CL_KERNEL_ARG_NAME, 0, nullptr, nullptr),
+            CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
+  const Program object = compiled(source, "-cl-kernel-arg-info");
+  const auto linked = create<Program>(clLinkProgram, context(), 0, nullptr, "", 1,
+                                      std::array{object.get()}.data(), nullptr, nullptr);
+  EXPECT_EQ(infoText(clGetKernelArgInfo, kernelNamed(linked, "store"), 0, CL_KERNEL_ARG_NAME), "v");
 }
 
 TEST_F(Programs, ABinaryLoadsAgainAndADamagedOneHasItsStatusSet) {

@@ -7,6 +7,7 @@ namespace trefoil::test {
 namespace {
 
 using Scheduler = HostTest;
+using LongChain = HostTest;
 using testing::ElementsAre;
 
 TEST_F(Scheduler, AnInOrderQueueRunsCommandsOneAfterAnother) {
@@ -120,7 +121,7 @@ TEST_F(Scheduler, AFailurePassesThroughWaitListsAcrossQueues) {
   EXPECT_TRUE(unrelatedRan);
 }
 
-TEST_F(Scheduler, AChainOfAMillionCommandsNeedsNoDeepStack) {
+TEST_F(LongChain, AMillionCommandsNeedNoDeepStack) {
   const std::array queues{newQueue(kOutOfOrder), newQueue()};
   const Event gate = userEvent();
   Event last = gate;
@@ -132,7 +133,7 @@ TEST_F(Scheduler, AChainOfAMillionCommandsNeedsNoDeepStack) {
   EXPECT_EQ(count, 1'000'000);
 }
 
-TEST_F(Scheduler, AFailureRunsDownALongChain) {
+TEST_F(LongChain, AFailureRunsDownToItsEnd) {
   const Event gate = userEvent();
   Event last = gate;
   for (int link = 0; link < 100'000; ++link)
