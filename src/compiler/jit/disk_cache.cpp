@@ -76,8 +76,10 @@ void prune(const std::string &directory, std::uint64_t keepBytes) {
   }
   std::ranges::sort(entries, std::greater(), &Entry::lastUse);
   std::uint64_t total = 0;
-  for (const Entry &entry : entries)
-    if ((total += entry.bytes) > keepBytes) unlink(entry.path.c_str());
+  for (const Entry &entry : entries) {
+    total += entry.bytes;
+    if (total > keepBytes) unlink(entry.path.c_str());
+  }
 }
 
 } // namespace

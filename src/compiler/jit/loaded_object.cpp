@@ -57,8 +57,9 @@ private:
 };
 
 LoadedObject::LoadedObject(llvm::StringRef objectFile) : state(std::make_unique<State>()) {
-  auto graph = orThrow(jitlink::createLinkGraphFromELFObject(
-      {objectFile, "kernel"}, std::make_shared<llvm::orc::SymbolStringPool>()));
+  // The linker frees the graph while it still holds names from the pool, so the pool is kept here.
+  const auto names = std::make_shared<llvm::orc::SymbolStringPool>();
+  auto graph = orThrow(jitlink::createLinkGraphFromELFObject({objectFile, "kernel"}, names));
   jitlink::link_ELF(std::move(graph), std::make_unique<State::Context>(*state));
   if (!state->allocation) throw CompileError("cannot load the kernel's code: " + state->error);
 }

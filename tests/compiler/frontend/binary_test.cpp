@@ -86,7 +86,7 @@ TEST_F(Binaries, EveryTruncationIsInvalid) {
 
 TEST_F(Binaries, ChangeToAnyByteIsInvalid) {
   const std::string binary = binaryOf(buildProgram(source));
-  std::mt19937 random(2);
+  std::mt19937 random = seededRandom();
   for (size_t index = 0; index < binary.size(); ++index) {
     std::string altered = binary;
     altered[index] ^= static_cast<char>(1 + random() % 255);

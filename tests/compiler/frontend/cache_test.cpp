@@ -106,7 +106,7 @@ TEST_F(BuildCache, DamagedEntryIsRebuilt) {
   ASSERT_EQ(kernelName(plain), "plain");
   const fs::path entry = entries().begin()->first;
   const std::string intact = readFile(entry);
-  std::mt19937 random(4);
+  std::mt19937 random = seededRandom();
   for (int round = 0; round < 100; ++round) {
     std::string damaged = intact;
     const size_t place = random() % intact.size();
@@ -160,9 +160,9 @@ TEST_F(BuildCache, SizeStaysBoundedAndEntriesInUseSurvive) {
 
 TEST_F(BuildCache, ConcurrentBuildsShareAndPruneOneDirectory) {
   settings.cacheBytes = 32 << 10;
-  std::vector<std::jthread> builders;
-  for (int builder = 0; builder < 4; ++builder)
-    builders.emplace_back([&] {
+  std::array<std::jthread, 4> builders;
+  for (std::jthread &builder : builders)
+    builder = std::jthread([&] {
       for (int index = 0; index < 30; ++index) {
         const std::string name = fmt::format("k{}", index % 10);
         EXPECT_EQ(kernelName("kernel void " + name + "() {}"), name);

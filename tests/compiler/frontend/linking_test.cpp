@@ -82,11 +82,10 @@ TEST_F(Signatures, ArgumentsAreDescribedAsDeclared) {
             "kernel void k(global const volatile unsigned int *restrict counts,"
             "              local float4 *tile, Thing thing, write_only image2d_t to) {}",
             "-cl-kernel-arg-info");
-  std::vector<std::string> arguments;
+  std::array<std::string, 4> arguments;
   for (cl_uint index = 0; index < 4; ++index)
-    arguments.push_back(infoText(clGetKernelArgInfo, kernel.get(), index, CL_KERNEL_ARG_TYPE_NAME) +
-                        " " +
-                        infoText(clGetKernelArgInfo, kernel.get(), index, CL_KERNEL_ARG_NAME));
+    arguments[index] = infoText(clGetKernelArgInfo, kernel.get(), index, CL_KERNEL_ARG_TYPE_NAME) +
+                       " " + infoText(clGetKernelArgInfo, kernel.get(), index, CL_KERNEL_ARG_NAME);
   EXPECT_THAT(arguments,
               ElementsAre("uint* counts", "float4* tile", "Thing thing", "image2d_t to"));
   EXPECT_EQ(info<cl_bitfield>(clGetKernelArgInfo, kernel.get(), 0, CL_KERNEL_ARG_TYPE_QUALIFIER),

@@ -120,7 +120,7 @@ TEST_F(BuildOptions, RandomOptionsBuildOrAreRefusedWithACause) {
   const std::vector<std::string> pieces = {
       " -D", " -I", " -U", " -W", " -w", " -cl-std=", "CL1.2", "error", "X", "=", "(", ")",
       " ",   "\"",  "'",   "\\",  "\n",  ",",         "#",     "-",     "@", ".", "1", "\xff"};
-  std::mt19937 random(1);
+  std::mt19937 random = seededRandom();
   int successes = 0;
   for (int round = 0; round < 2000; ++round) {
     const std::string options = randomText(random, pieces, 8);

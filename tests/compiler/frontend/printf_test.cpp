@@ -76,7 +76,7 @@ TEST_F(Printf, RandomFormatsPrintOrFail) {
   const std::vector<std::string> pieces = {"%",  "%", "%d", "%f", "%s", "d", "f",  "s", "n",
                                            "p",  "c", "a",  "v4", "v2", "v", "hl", "h", "l",
                                            "99", ".", "-",  "#",  "0",  "*", "$",  " ", "\xff"};
-  std::mt19937 random(3);
+  std::mt19937 random = seededRandom();
   auto status = zeros<cl_int>(1);
   int successes = 0;
   for (int round = 0; round < 2000; ++round) {

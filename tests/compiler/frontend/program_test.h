@@ -43,6 +43,9 @@ inline std::string repeat(std::string_view text, size_t times) {
   return repeated;
 }
 
+/// The same sequence in every run, unless --gtest_random_seed chooses another.
+inline std::mt19937 seededRandom() { return std::mt19937(GTEST_FLAG_GET(random_seed)); }
+
 /// Up to `longest` of the pieces, drawn at random.
 inline std::string randomText(std::mt19937 &random, const std::vector<std::string> &pieces,
                               size_t longest) {
