@@ -44,11 +44,7 @@ protected:
   }
 
   template <typename Channel>
-  static void expectCopiedExactly(cl_image_format format, size_t channels) {
-    static const Kernel kernel = build(R"(kernel void f(image2d_t in, write_only image2d_t out) {
-      int2 at = (int2)(get_global_id(0), get_global_id(1));
-      write_imagef(out, at, read_imagef(in, at));
-    })");
+  static void expectCopiedExactly(cl_kernel kernel, cl_image_format format, size_t channels) {
     std::vector<Channel> in(size_t{1} << 8 * sizeof(Channel)), out(in.size());
     std::iota(in.begin(), in.end(), 0);
     // The smallest signed channel reads as -1, like the next.
@@ -61,16 +57,21 @@ protected:
   }
 };
 
+// One kernel meets so many formats that the later ones run without being specialized for.
 TEST_F(Images, NormalizedChannelsSurviveReadingAndWriting) {
+  auto kernel = build(R"(kernel void f(image2d_t in, write_only image2d_t out) {
+    int2 at = (int2)(get_global_id(0), get_global_id(1));
+    write_imagef(out, at, read_imagef(in, at));
+  })");
   for (const auto [order, channels] :
        {std::pair<cl_channel_order, size_t>{CL_R, 1}, {CL_A, 1}, {CL_RG, 2}, {CL_RGBA, 4}}) {
-    expectCopiedExactly<cl_uchar>({order, CL_UNORM_INT8}, channels);
-    expectCopiedExactly<cl_ushort>({order, CL_UNORM_INT16}, channels);
-    expectCopiedExactly<cl_char>({order, CL_SNORM_INT8}, channels);
-    expectCopiedExactly<cl_short>({order, CL_SNORM_INT16}, channels);
+    expectCopiedExactly<cl_uchar>(kernel, {order, CL_UNORM_INT8}, channels);
+    expectCopiedExactly<cl_ushort>(kernel, {order, CL_UNORM_INT16}, channels);
+    expectCopiedExactly<cl_char>(kernel, {order, CL_SNORM_INT8}, channels);
+    expectCopiedExactly<cl_short>(kernel, {order, CL_SNORM_INT16}, channels);
   }
-  expectCopiedExactly<cl_uchar>({CL_BGRA, CL_UNORM_INT8}, 4);
-  expectCopiedExactly<cl_uchar>({CL_ARGB, CL_UNORM_INT8}, 4);
+  expectCopiedExactly<cl_uchar>(kernel, {CL_BGRA, CL_UNORM_INT8}, 4);
+  expectCopiedExactly<cl_uchar>(kernel, {CL_ARGB, CL_UNORM_INT8}, 4);
 }
 
 TEST_F(Images, TheEndsOfNormalizedRangesReadExactly) {

@@ -43,14 +43,18 @@ struct Sampling {
   cl_filter_mode filter;
 };
 
-constexpr Sampling kSamplings[] = {
-    {false, CL_ADDRESS_CLAMP, CL_FILTER_NEAREST},
-    {false, CL_ADDRESS_CLAMP_TO_EDGE, CL_FILTER_LINEAR},
-    {true, CL_ADDRESS_CLAMP, CL_FILTER_LINEAR},
-    {true, CL_ADDRESS_REPEAT, CL_FILTER_NEAREST},
-    {true, CL_ADDRESS_REPEAT, CL_FILTER_LINEAR},
-    {true, CL_ADDRESS_MIRRORED_REPEAT, CL_FILTER_LINEAR},
-};
+/// Every combination that is defined outside the image: more than a kernel is specialized for.
+std::vector<Sampling> everySampling() {
+  std::vector<Sampling> samplings;
+  for (const cl_addressing_mode addressing :
+       {CL_ADDRESS_REPEAT, CL_ADDRESS_MIRRORED_REPEAT, CL_ADDRESS_CLAMP, CL_ADDRESS_CLAMP_TO_EDGE})
+    for (const cl_filter_mode filter : {CL_FILTER_NEAREST, CL_FILTER_LINEAR}) {
+      samplings.push_back({true, addressing, filter});
+      if (addressing == CL_ADDRESS_CLAMP || addressing == CL_ADDRESS_CLAMP_TO_EDGE)
+        samplings.push_back({false, addressing, filter});
+    }
+  return samplings;
+}
 
 /// The share of each texel along one axis. What is missing from 1 is the border's.
 std::vector<float> sharesAlong(int size, float coordinate, const Sampling &sampling) {
@@ -101,9 +105,18 @@ protected:
     return sum;
   }
 
+  /// `conversion` is applied to the coordinates.
+  static Kernel buildReader(const char *conversion = "") {
+    return build(fmt::format(
+        R"(kernel void f({} image, sampler_t sampler, global float4 *at, global float *out) {{
+          out[get_global_id(0)] = read_imagef(image, sampler, {}(at[get_global_id(0)]).{}).x;
+        }})",
+        GetParam().name, conversion, GetParam().swizzle));
+  }
+
   /// Samples the image, which lies between values that no texel has.
-  std::vector<float> sample(const std::vector<Coordinates> &at, const Sampling &sampling,
-                            const char *conversion = "") const {
+  std::vector<float> sample(cl_kernel kernel, const std::vector<Coordinates> &at,
+                            const Sampling &sampling) const {
     const ImageType &type = GetParam();
     constexpr size_t kMargin = 256;
     std::vector<float> memory(texels_.size() + 2 * kMargin, -1e9);
@@ -124,11 +137,6 @@ protected:
                                                              sampling.filter,
                                                              0};
 
-    auto kernel = build(fmt::format(
-        R"(kernel void f({} image, sampler_t sampler, global float4 *at, global float *out) {{
-          out[get_global_id(0)] = read_imagef(image, sampler, {}(at[get_global_id(0)]).{}).x;
-        }})",
-        type.name, conversion, type.swizzle));
     auto out = zeros<float>(at.size());
     run(kernel, {.global = at.size()},
         create<Memory>(clCreateImage, context(), CL_MEM_USE_HOST_PTR, &format, &shape,
@@ -138,12 +146,12 @@ protected:
     return read(out);
   }
 
-  void expectAsSpecified(const std::vector<Coordinates> &at, const Sampling &sampling,
-                         const char *conversion = "") const {
+  void expectAsSpecified(cl_kernel kernel, const std::vector<Coordinates> &at,
+                         const Sampling &sampling) const {
     std::vector<float> expected(at.size());
     std::ranges::transform(at, expected.begin(),
                            [&](const Coordinates &c) { return expectedAt(c, sampling); });
-    EXPECT_THAT(sample(at, sampling, conversion), Pointwise(FloatNear(1e-4), expected))
+    EXPECT_THAT(sample(kernel, at, sampling), Pointwise(FloatNear(1e-4), expected))
         << fmt::format("addressing {:#x}, filter {:#x}", sampling.addressing, sampling.filter);
   }
 
@@ -160,21 +168,24 @@ private:
 };
 
 TEST_P(Samplers, FloatCoordinatesAreAddressedAndFiltered) {
+  auto kernel = buildReader();
   const auto at = drawnFrom({-2.25, -1, -0.0625, 0, 0.0625, 0.25, 0.5, 0.9375, 1, 1.5, 2.5, 5.25});
-  for (const Sampling &sampling : kSamplings)
-    expectAsSpecified(at, sampling);
+  for (const Sampling &sampling : everySampling())
+    expectAsSpecified(kernel, at, sampling);
 }
 
 TEST_P(Samplers, IntegerCoordinatesMeetTheBorderOrTheEdge) {
+  auto kernel = buildReader("convert_int4");
   const auto at = drawnFrom({-1e9, -1, 0, 1, 2, 3, 4, 5, 1e9});
   for (const cl_addressing_mode addressing : {CL_ADDRESS_CLAMP, CL_ADDRESS_CLAMP_TO_EDGE})
-    expectAsSpecified(at, {false, addressing, CL_FILTER_NEAREST}, "convert_int4");
+    expectAsSpecified(kernel, at, {false, addressing, CL_FILTER_NEAREST});
 }
 
 TEST_P(Samplers, WildCoordinatesReadNothingOutsideTheImage) {
+  auto kernel = buildReader();
   const auto at = drawnFrom({NAN, INFINITY, -INFINITY, 3e9, -3e9, 1e30, -1e-30, -3, 7, 0.5});
   for (const cl_addressing_mode addressing : {CL_ADDRESS_NONE, CL_ADDRESS_REPEAT})
-    EXPECT_THAT(sample(at, {true, addressing, CL_FILTER_LINEAR}),
+    EXPECT_THAT(sample(kernel, at, {true, addressing, CL_FILTER_LINEAR}),
                 Each(AnyOf(IsNan(), AllOf(Ge(0), Le(100)))));
 }
 
