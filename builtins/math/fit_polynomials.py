@@ -79,7 +79,7 @@ def fits(precision: str) -> list[Fit]:
             over_root(lambda s: 2 * mp.atanh(s) / mp.ln2), rest=lambda z: wide_c0 + wide_c1 * z),
         after_one("rsqrt", "1 / sqrt(1 - x) = 1 + x P(x)", -rsqrt_residual, rsqrt_residual,
                   pick(5, 3), lambda x: 1 / mp.sqrt(1 - x)),
-        after_one("rough_rsqrt", "1 / sqrt(1 - x) = 1 + x P(x)", -0.07, 0.07, 2,
+        after_one("rough_rsqrt", "1 / sqrt(1 - x) = 1 + x P(x)", -0.07, 0.07, pick(3, 2),
                   lambda x: 1 / mp.sqrt(1 - x)),
         Fit("cbrt", "cbrt(x) = P(x)", 0.7071, 1.4143, pick(3, 6), mp.cbrt),
         after_one("sin", "sin(x) = x (1 + z P(z)), z = x^2", 0, 2.55, pick(4, 8),

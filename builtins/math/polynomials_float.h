@@ -34,8 +34,8 @@ POLYNOMIAL(wide_log2_polynomial, 0x1.39c918p-25f, 0x1.ec70e6p-1f, 0x1.27471ap-1f
 POLYNOMIAL(rsqrt_polynomial, 0x1p-1f, 0x1.7fff62p-2f, 0x1.3fff08p-2f, 0x1.19956p-2f, 0x1.fb772p-3f)
 
 // 1 / sqrt(1 - x) = 1 + x P(x)
-// P is fitted on [-0.07, 0.07]. Relative error: 2^-15.2.
-POLYNOMIAL(rough_rsqrt_polynomial, 0x1.00965cp-1f, 0x1.812d7ap-2f)
+// P is fitted on [-0.07, 0.07]. Relative error: 2^-19.8.
+POLYNOMIAL(rough_rsqrt_polynomial, 0x1.ffffb6p-2f, 0x1.8123fep-2f, 0x1.415994p-2f)
 
 // cbrt(x) = P(x)
 // P is fitted on [0.7071, 1.4143]. Relative error: 2^-10.6.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "math/logarithm.h"
+#include "math/rough_rsqrt.h"
 
 // 2^(y logarithm), for a product below 2^15.
 HELPER real exp2_of_product(real y, Wide logarithm) {
@@ -77,18 +78,10 @@ BUILTIN real rootn(real x, int n) {
   return n & 1 ? copysign(result, x) : n == 0 || x < 0 ? NAN : result;
 }
 
-// A square root and a division would keep the CPU's one divider busy for longer than this takes.
 BUILTIN real rsqrt(real x) {
-  // Halving and negating the bits does so to the logarithm, and is right to within 3.5%.
-  real root = from_bits(PICK(0x5f376430u, 0x5fe6ec85e7de30daul) - (bits_of(x) >> 1));
-  real residual = mad(x * root, -root, 1);
-  if (IS_DOUBLE) {
-    root = mad(root * residual, rough_rsqrt_polynomial(residual), root);
-    residual = mad(x * root, -root, 1);
-  }
-  root = mad(root * residual, rsqrt_polynomial(residual), root);
-  if (RARELY(!is_positive_normal(x))) root = 1 / sqrt(x);
-  return root;
+  real root = IS_DOUBLE ? rough_rsqrt(x) : first_guess_at_rsqrt(x);
+  real residual = rsqrt_residual(x, root);
+  return checked_rsqrt(x, mad(root * residual, rsqrt_polynomial(residual), root));
 }
 
 BUILTIN real cbrt(real x) {

@@ -1,20 +1,9 @@
 // The native_ and half_ functions. The full functions are short enough to stand in for most of
 // them, and then programs get the usual results for zeros, infinities and large arguments too.
 #define PICK(for_float, for_double) for_float
-#include "math/real.h"
+#include "math/rough_rsqrt.h"
 
-// Allowing a reciprocal makes the code generator use the CPU's estimate and one Newton step.
-HELPER float estimated_rsqrt(float x) {
-#pragma clang fp reciprocal(on) contract(fast)
-  return 1 / sqrt(x);
-}
-
-BUILTIN float native_rsqrt(float x) {
-  float root = estimated_rsqrt(x);
-  // Scaled, or the optimizer would merge this division with the estimated one.
-  if (RARELY(!is_positive_normal(x))) root = 0x1p12f / sqrt(x * 0x1p24f);
-  return root;
-}
+BUILTIN float native_rsqrt(float x) { return checked_rsqrt(x, rough_rsqrt(x)); }
 BUILTIN float half_rsqrt(float x) { return native_rsqrt(x); }
 FOR_VECTORS(BY_COMPONENT_1, float, native_rsqrt)
 FOR_VECTORS(BY_COMPONENT_1, float, half_rsqrt)

@@ -19,7 +19,8 @@ using ::testing::Le;
 class MathPromises : public ClTest, public ::testing::WithParamInterface<const char *> {
 protected:
   /// Runs `statements` for each x, and returns what they leave in `result`.
-  static std::vector<double> resultsOf(std::string_view statements, const std::vector<double> &xs) {
+  static std::vector<double> resultsOf(std::string_view statements, const std::vector<double> &xs,
+                                       const std::string &options = "") {
     Kernel kernel = build(fmt::format(R"(
       typedef {0} T;
       typedef {0}3 T3;
@@ -30,7 +31,8 @@ protected:
         {1};
         values[i] = result;
       }})",
-                                      GetParam(), statements));
+                                      GetParam(), statements),
+                          options);
     auto values = buffer(xs);
     run(kernel, {.global = xs.size()}, values, zeros<cl_double3>(xs.size()),
         zeros<cl_int3>(xs.size()), Local{sizeof(cl_double3) * 4}, Local{sizeof(cl_int3) * 4});
@@ -66,6 +68,15 @@ TEST_P(MathPromises, LogGammaTakesNegativeArguments) {
   EXPECT_THAT(
       resultsOf("int sign; result = lgamma_r(x, &sign); result *= sign", {-0.5, -5.25}),
       ElementsAre(DoubleNear(-std::lgamma(-0.5), 1e-5), DoubleNear(std::lgamma(-5.25), 1e-5)));
+}
+
+TEST_P(MathPromises, RelaxedMathLeavesTheirResultsAlone) {
+  const std::vector<double> xs = {0.001, 0.7, 3.3, 41.5};
+  for (const char *call :
+       {"exp(x)", "log1p(x)", "pow(x, x / 2)", "sin(x * 8192)", "tgamma(x / 2)"}) {
+    const std::string statement = fmt::format("result = {}", call);
+    EXPECT_EQ(resultsOf(statement, xs, "-cl-fast-relaxed-math"), resultsOf(statement, xs)) << call;
+  }
 }
 
 TEST_P(MathPromises, MadMultipliesAndAdds) {

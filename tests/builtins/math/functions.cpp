@@ -200,7 +200,7 @@ std::vector<MathFunction> reducedAccuracy() {
       unary("log2", 3, ofX<mpfr_log2>),
       binary("powr", 16, powr),
       unary("recip", kRounded, recip),
-      unary("rsqrt", 8, rsqrt),
+      unary("rsqrt", 24, rsqrt),
       unary("sin", 4, ofX<mpfr_sin>),
       unary("sqrt", kRounded, ofX<mpfr_sqrt>),
       unary("tan", 5, ofX<mpfr_tan>),
