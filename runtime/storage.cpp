@@ -61,8 +61,10 @@ public:
     std::swap(pages, spares_.back());
     std::rotate(spares_.begin(), spares_.end() - 1, spares_.end());
     std::size_t total = 0;
-    for (std::size_t index = 0; index < spares_.size(); ++index)
-      if ((total += spares_[index].size()) > limit) evicted[index] = std::move(spares_[index]);
+    for (std::size_t index = 0; index < spares_.size(); ++index) {
+      total += spares_[index].size();
+      if (total > limit) evicted[index] = std::move(spares_[index]);
+    }
   }
 
   Spares takeAll() {
@@ -123,7 +125,7 @@ Pages::~Pages() {
 
 Storage::Storage(std::size_t bytes) : bytes_(bytes) {
   try {
-    if ((bytesInUse += bytes) > usableMemoryBytes()) throw std::bad_alloc();
+    if (bytesInUse.fetch_add(bytes) + bytes > usableMemoryBytes()) throw std::bad_alloc();
     if (bytes >= kSmallestMapped) {
       pages_ = pagesForBuffer(roundUp(bytes + kStaggerPositions * kStaggerStep, 64 << 10));
       data_ = pages_.data() + nextStagger();

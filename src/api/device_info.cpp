@@ -29,6 +29,7 @@ cl_uint lanes(unsigned elementBytes) {
   return std::min(Device::processor().vectorBytes / elementBytes, 16U);
 }
 
+// NOLINTBEGIN(bugprone-branch-clone): unrelated queries happen to have the same answer.
 void describe(const Device &device, cl_device_info param, Reply reply) {
   switch (param) {
   // Identity
@@ -174,6 +175,7 @@ void describe(const Device &device, cl_device_info param, Reply reply) {
   default: failUnknownQuery(param);
   }
 }
+// NOLINTEND(bugprone-branch-clone)
 
 } // namespace
 

@@ -8,7 +8,7 @@ namespace {
 cl_icd_dispatch makeTable() {
   cl_icd_dispatch table{};
   table.clGetPlatformIDs = &clIcdGetPlatformIDsKHR;
-#define PROVIDE(name) table.name = &(name)
+#define PROVIDE(name) (table.name = &(name))
   PROVIDE(clGetPlatformInfo);
   PROVIDE(clGetDeviceIDs);
   PROVIDE(clGetDeviceInfo);

@@ -77,6 +77,7 @@ bool Event::advance(cl_int status) noexcept {
 
   // A callback that is added from now on for this status is called at once, so none is missed.
   const cl_int trigger = std::max(status, CL_COMPLETE);
+  // NOLINTNEXTLINE(modernize-loop-convert): the list can grow while the lock is released.
   for (std::size_t index = 0; index < callbacks_.size(); ++index) {
     const Callback callback = callbacks_[index];
     if (!callback.function || callback.trigger < trigger) continue;

@@ -24,8 +24,8 @@ public:
       if (!block) break;
       const std::uintptr_t offset =
           reinterpret_cast<std::uintptr_t>(handle) - reinterpret_cast<std::uintptr_t>(block);
-      if (offset < slotsInBlock(index) * sizeof(Slot) && offset % sizeof(Slot) == 0)
-        return block + offset / sizeof(Slot);
+      const std::size_t position = offset / sizeof(Slot);
+      if (position < slotsInBlock(index) && &block[position] == handle) return &block[position];
     }
     return nullptr;
   }

@@ -96,6 +96,41 @@ TEST_F(Guest, BuffersInUseCannotExceedTheReportedMemory) {
   });
 }
 
+TEST_F(Guest, AGroupWhosePrivateMemoryCannotBeHadIsRefusedAndASmallerOneRuns) {
+  inNewProcess([] {
+    const Kernel kernel = build(R"(kernel void f(global int *v) {
+      size_t i = get_global_id(0);
+      int table[1 << 22];
+      table[v[i]] = 7;
+      barrier(CLK_GLOBAL_MEM_FENCE);
+      v[i] = table[v[i]];
+    })");
+    const size_t items = 4096;
+    const auto values = zeros<cl_int>(items);
+    setArguments(kernel, values);
+    const rlimit cap{rlim_t{60} << 30, rlim_t{60} << 30}; // The group needs 64 GiB.
+    setrlimit(RLIMIT_AS, &cap);
+    EXPECT_EQ(tryEnqueue(clEnqueueNDRangeKernel, kernel, 1, nullptr, &items, &items),
+              CL_OUT_OF_RESOURCES);
+    run(kernel, {.global = 2, .local = 2});
+    EXPECT_EQ(std::ranges::count(read(values), 7), 2);
+  });
+}
+
+TEST_F(Guest, MemoryStaysFlatWhileProgramsAreBuiltAndReleased) {
+  inNewProcess([] {
+    const auto value = zeros<cl_int>(1);
+    long afterWarmUp = 0;
+    for (int cycle = 0; cycle < 150; ++cycle) {
+      run(build("kernel void f(global int *v) { *v = N; }", "-DN=" + std::to_string(cycle)),
+          {.global = 1}, value);
+      if (cycle == 50) afterWarmUp = processStatus("RssAnon:");
+    }
+    EXPECT_LT(processStatus("RssAnon:"), afterWarmUp + (2 << 10));
+    EXPECT_THAT(read(value), testing::ElementsAre(149));
+  });
+}
+
 TEST_F(Guest, MemoryStaysFlatOverAMillionLaunches) {
   inNewProcess([] {
     const Kernel kernel = build("kernel void f(global int *v) { ++*v; }");

@@ -16,6 +16,7 @@ void inThreads(unsigned count, const std::function<void(std::mt19937 &)> &body) 
   static unsigned seed = 0;
   for (long round = setting ? std::strtol(setting, nullptr, 10) : 1; round > 0; --round) {
     std::vector<std::jthread> threads;
+    threads.reserve(count);
     for (unsigned index = 0; index < count; ++index)
       threads.emplace_back([&body, own = ++seed] {
         SCOPED_TRACE("seed " + std::to_string(own));
