@@ -10,4 +10,4 @@ set(check trefoil-benchmark --check
   --driver Trefoil=${PROJECT_BINARY_DIR}/etc/OpenCL/vendors/trefoil.icd)
 add_test(NAME benchmark_results COMMAND ${check} --limits)
 add_test(NAME benchmark_results_optimized COMMAND ${check})
-set_tests_properties(benchmark_results_optimized PROPERTIES ENVIRONMENT TREFOIL_EFFORT=3)
+set_tests_properties(benchmark_results_optimized PROPERTIES ENVIRONMENT TREFOIL_EFFORT=2)

@@ -3,7 +3,9 @@
 #include "compiler/analysis/kernel_aliasing.h"
 #include "contract/compiler.h"
 
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/BasicAliasAnalysis.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -52,6 +54,23 @@ void Optimizer::normalizeControlFlow(Function &function) {
   run(function, "lower-switch");
   EliminateUnreachableBlocks(function);
   run(function, "fix-irreducible,loop-simplify,lcssa");
+}
+
+void hoistInvariants(Function &function) {
+  DominatorTree dominators(function);
+  LoopInfo loops(dominators);
+  for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&function))
+    for (Instruction &instruction : make_early_inc_range(*block)) {
+      if (instruction.mayReadOrWriteMemory() || !isSafeToSpeculativelyExecute(&instruction))
+        continue;
+      BasicBlock *target = nullptr;
+      for (Loop *loop = loops.getLoopFor(block);
+           loop && loop->hasLoopInvariantOperands(&instruction); loop = loop->getParentLoop())
+        target = loop->getLoopPreheader() ? loop->getLoopPreheader() : target;
+      if (!target) continue;
+      instruction.dropUBImplyingAttrsAndMetadata();
+      instruction.moveBefore(target->getTerminator()->getIterator());
+    }
 }
 
 void removeUnusedDefinitions(Module &module) {

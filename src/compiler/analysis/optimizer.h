@@ -27,6 +27,10 @@ private:
   std::unique_ptr<Managers> managers;
 };
 
+/// Moves arithmetic out of loops. Unlike LLVM's pass it leaves memory alone, and so takes linear
+/// time in functions with thousands of accesses.
+void hoistInvariants(llvm::Function &function);
+
 /// Erases the functions and variables that no external definition needs.
 void removeUnusedDefinitions(llvm::Module &module);
 

@@ -1,6 +1,7 @@
 #include "compiler/analysis/plan.h"
 
 #include "compiler/analysis/cost_model.h"
+#include "compiler/analysis/primitives.h"
 #include "compiler/analysis/tiling.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -34,6 +35,14 @@ bool mayTakeLocks(Function &kernel) {
     bool exchanges = isa<AtomicCmpXchgInst>(instruction) ||
                      (update && update->getOperation() == AtomicRMWInst::Xchg);
     return exchanges && control.nodeOf(instruction.getParent()).enclosing;
+  });
+}
+
+bool readsId(const Function &kernel, unsigned dimension) {
+  return any_of(instructions(kernel), [&](const Instruction &instruction) {
+    return (isPrimitive(&instruction, Primitive::GlobalId) ||
+            isPrimitive(&instruction, Primitive::LocalId)) &&
+           asPrimitive(&instruction)->dimension == dimension;
   });
 }
 
@@ -74,7 +83,8 @@ Plan choosePlan(Function &kernel, const Specialization &facts, const Target &tar
   double bestScore = forcedWidth ? INFINITY : best.cyclesPerItem;
   for (unsigned dimension = 0; dimension < 3; ++dimension) {
     uint64_t extent = facts.extent(dimension);
-    if (extent == 1 && (dimension != 0 || !forcedWidth)) continue;
+    bool isLastResort = dimension == 0 && forcedWidth;
+    if (!isLastResort && (extent == 1 || !readsId(kernel, dimension))) continue;
     unsigned width = widest;
     if (extent && !forcedWidth) width = std::min<uint64_t>(width, bit_ceil(extent));
     if (!forcedWidth) best.reason = Plan::Cheapest;

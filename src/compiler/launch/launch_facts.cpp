@@ -122,7 +122,8 @@ void LaunchFacts::giveUpChangedFacts(Specialization &variant, const Specializati
     if (earlier.globalSize[d] != variant.globalSize[d] && (isAsTuned || earlier.globalSize[d]))
       variant.globalSize[d] = 0;
     if (!isAsTuned) continue;
-    if (earlier.narrowGlobalSize[d] != variant.narrowGlobalSize[d]) variant.narrowGlobalSize[d] = 0;
+    uint64_t &bound = variant.narrowGlobalSize[d];
+    bound = bound && earlier.narrowGlobalSize[d] ? std::max(bound, earlier.narrowGlobalSize[d]) : 0;
     variant.globalSizeMultiple[d] =
         std::min(variant.globalSizeMultiple[d], earlier.globalSizeMultiple[d]);
   }

@@ -22,9 +22,8 @@ using namespace llvm;
 namespace trefoil::compiler {
 namespace {
 
-constexpr StringLiteral kCleanUp = "sroa,adce,simplifycfg,early-cse<memssa>,"
-                                   "instcombine<no-verify-fixpoint>,jump-threading,"
-                                   "loop-mssa(licm),adce,simplifycfg";
+constexpr StringLiteral kCleanUp = "sroa,adce,simplifycfg,early-cse,"
+                                   "instcombine<no-verify-fixpoint>,jump-threading,loop-simplify";
 
 constexpr unsigned kFullCopyBudget = 1000;
 
@@ -105,6 +104,8 @@ VariantCode Pipeline::compile(const Specialization &facts) && {
   Function &entry = lowerToEntryPoint(facts, code.layout);
   verify(entry);
   optimizer.run(entry, kCleanUp);
+  hoistInvariants(entry);
+  optimizer.run(entry, "early-cse,simplifycfg");
   for (Function &function : *module)
     if (!function.isDeclaration()) lowerForTarget(function, toolchain.target);
   optimizer.run(entry, "adce");

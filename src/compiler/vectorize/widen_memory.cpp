@@ -91,7 +91,7 @@ private:
       return canMask ? accessSpan(start, gang.mask.lanes) : runLaneByLane(gang, access);
     };
     bool masksAreFree = canMask && step() == 1 && (target.hasMaskRegisters || !store);
-    return masksAreFree ? part() : wholeOrPart(whole, part);
+    return masksAreFree && !gang.mask.isFull() ? part() : wholeOrPart(whole, part);
   }
 
   Components accessSpan(Value *start, Value *lanes) {
@@ -105,8 +105,11 @@ private:
         builder.CreateShuffleVector(lanes, Constant::getNullValue(lanes->getType()), owners);
     if (store) {
       Value *joined = concatenate(gang.vectors(store->getValueOperand()));
-      builder.CreateMaskedStore(builder.CreateShuffleVector(joined, sources), start, alignment,
-                                used);
+      Value *ordered = builder.CreateShuffleVector(joined, sources);
+      if (isa<Constant>(lanes) && step() == count)
+        builder.CreateAlignedStore(ordered, start, alignment);
+      else
+        builder.CreateMaskedStore(ordered, start, alignment, used);
       return {};
     }
     // Zeros, because stale subnormals and NaNs in idle lanes can slow arithmetic down.

@@ -1,0 +1,162 @@
+#include "compiler/analysis/memory_access.h"
+#include "compiler/analysis/plan.h"
+#include "ir_test.h"
+
+namespace trefoil::compiler {
+namespace {
+
+class Shapes : public IrTest {
+protected:
+  LaneShapes analyse(const std::string &body) {
+    return {parse(body), Neighbours::inGang(0, 16, true)};
+  }
+};
+
+TEST_F(Shapes, AnIdStaysStridedThroughIntAndBack) {
+  LaneShapes shapes = analyse(R"(
+    %i = trunc i64 %x to i32
+    %shifted = add i32 %i, %n
+    %wide = sext i32 %shifted to i64
+    %p = getelementptr float, ptr addrspace(1) %in, i64 %wide
+    %v = load float, ptr addrspace(1) %p
+    ret void)");
+  EXPECT_EQ(shapes.of(named("p")), Shape::strided(4, 34));
+  EXPECT_FALSE(classifyAccess(*named("v"), shapes, /*smallBuffers=*/true).needsCheck);
+  // In a buffer of many gigabytes, lanes could lie on both sides of the wrap-around.
+  EXPECT_TRUE(classifyAccess(*named("v"), shapes, /*smallBuffers=*/false).needsCheck);
+}
+
+TEST_F(Shapes, AlignedIdsGiveUniformQuotientsAndBounds) {
+  LaneShapes shapes = analyse(R"(
+    %row = lshr i64 %lid, 4
+    %quarter = lshr i64 %lid, 2
+    %column = and i64 %lid, 31
+    %round = icmp ult i64 %lid, 64
+    %odd = icmp ult i64 %lid, 40
+    ret void)");
+  EXPECT_TRUE(shapes.isUniform(named("row")));
+  EXPECT_FALSE(shapes.isUniform(named("quarter")));
+  EXPECT_EQ(shapes.of(named("column")), Shape::strided(1, 64, 4));
+  EXPECT_TRUE(shapes.isUniform(named("round")));
+  EXPECT_FALSE(shapes.isUniform(named("odd")));
+}
+
+TEST_F(Shapes, AClampedIndexIsLikelyContiguous) {
+  LaneShapes shapes = analyse(R"(
+    %clamped = call i64 @llvm.umin.i64(i64 %x, i64 99)
+    ret void)");
+  EXPECT_EQ(shapes.of(named("clamped")), Shape::likely(1));
+}
+
+constexpr const char *kDiamond = R"(
+    br i1 %c, label %left, label %join
+  left:
+    br label %join
+  join:
+    %merged = phi i32 [1, %left], [2, %entry]
+    ret void)";
+
+TEST_F(Shapes, AJoinAfterAUniformBranchIsUniform) {
+  LaneShapes shapes = analyse(std::string("%c = icmp eq i64 %y, 3") + kDiamond);
+  EXPECT_TRUE(shapes.isUniform(named("merged")));
+}
+
+TEST_F(Shapes, AJoinAfterADivergentBranchVaries) {
+  LaneShapes shapes = analyse(std::string("%c = icmp eq i64 %x, 3") + kDiamond);
+  EXPECT_EQ(shapes.of(named("merged")), Shape::varying());
+  EXPECT_TRUE(shapes.control().nodeOf(named<llvm::BasicBlock>("left")).isPartial);
+  EXPECT_FALSE(shapes.control().nodeOf(named<llvm::BasicBlock>("join")).isPartial);
+}
+
+TEST_F(Shapes, ACounterIsUniformInADivergentLoopButNotAfterIt) {
+  LaneShapes shapes = analyse(R"(
+    br label %loop
+  loop:
+    %k = phi i64 [0, %entry], [%next, %loop]
+    %next = add i64 %k, 1
+    %more = icmp ult i64 %next, %x
+    br i1 %more, label %loop, label %after
+  after:
+    %last = phi i64 [%next, %loop]
+    ret void)");
+  EXPECT_TRUE(shapes.isUniform(named("next")));
+  EXPECT_EQ(shapes.of(named("last")), Shape::varying());
+}
+
+class Planning : public IrTest {
+protected:
+  Plan plan(const std::string &body, Effort effort) {
+    Specialization facts{.ownTiles = true, .smallBuffers = true, .effort = effort};
+    return choosePlan(parse(body), facts, target, 0);
+  }
+
+  /// Sums `term`, computed from the counter %k, over 512 rounds.
+  static std::string sumOf(const std::string &term) {
+    return R"(
+      %row = mul i64 %y, 512
+      br label %loop
+    loop:
+      %k = phi i64 [0, %entry], [%next, %loop]
+      %sum = phi float [0.0, %entry], [%more, %loop]
+      %far = mul i64 %k, 512
+      %down = add i64 %far, %x
+      %p = getelementptr float, ptr addrspace(1) %in, i64 %down
+      %column = load float, ptr addrspace(1) %p
+      )" + term +
+           R"(
+      %more = fadd float %sum, %term
+      %next = add i64 %k, 1
+      %done = icmp eq i64 %next, 512
+      br i1 %done, label %after, label %loop
+    after:
+      %cell = add i64 %row, %x
+      %q = getelementptr float, ptr addrspace(1) %out, i64 %cell
+      store float %more, ptr addrspace(1) %q
+      ret void)";
+  }
+};
+
+TEST_F(Planning, LanesFollowTheContiguousDimension) {
+  Plan chosen = plan(R"(
+    %row = mul i64 %x, 1000
+    %cell = add i64 %row, %y
+    %p = getelementptr float, ptr addrspace(1) %out, i64 %cell
+    store float 1.0, ptr addrspace(1) %p
+    ret void)",
+                     Effort::Normal);
+  EXPECT_EQ(chosen.laneDimension, 1U);
+  EXPECT_EQ(chosen.width, 16U);
+}
+
+TEST_F(Planning, AMatrixProductGetsRowsOnlyWhenTheLaunchIsLarge) {
+  std::string product = sumOf(R"(
+    %along = add i64 %row, %k
+    %r = getelementptr float, ptr addrspace(1) %in, i64 %along
+    %factor = load float, ptr addrspace(1) %r
+    %term = fmul float %factor, %column)");
+  EXPECT_GE(plan(product, Effort::High).rows, 4U);
+  EXPECT_EQ(plan(product, Effort::Normal).rows, 1U);
+}
+
+TEST_F(Planning, ColumnSumsRunBreadthFirst) {
+  Specialization facts{.ownTiles = true, .narrowGlobalSize = {0, 1, 1}, .effort = Effort::High};
+  EXPECT_TRUE(
+      choosePlan(parse(sumOf("%term = fneg float %column")), facts, target, 0).breadthFirst);
+}
+
+TEST_F(Planning, ASpinLockGetsOneLane) {
+  Plan chosen = plan(R"(
+    br label %spin
+  spin:
+    %old = atomicrmw xchg ptr addrspace(1) %out, i32 1 monotonic
+    %taken = icmp ne i32 %old, 0
+    br i1 %taken, label %spin, label %after
+  after:
+    ret void)",
+                     Effort::High);
+  EXPECT_EQ(chosen.width, 1U);
+  EXPECT_EQ(chosen.reason, Plan::Locks);
+}
+
+} // namespace
+} // namespace trefoil::compiler

@@ -1,0 +1,67 @@
+#include "compiler/launch/launch_facts.h"
+
+#include <gmock/gmock.h>
+
+#include <deque>
+#include <random>
+
+namespace trefoil::compiler {
+namespace {
+
+/// A kernel with two integer arguments that matter, which observes its group.
+class Variants : public ::testing::Test {
+protected:
+  Variants() {
+    traits.steeringArguments = 0b11;
+    traits.steeringGlobalSize.fill(true);
+    traits.observesGroups = traits.cooperates = true;
+  }
+
+  const Specialization &variantFor(std::array<std::uint32_t, 2> values, LaunchRequest request) {
+    request.arguments = std::as_bytes(std::span(values));
+    LaunchFacts launch(request, signature, traits);
+    for (const Specialization *variant : made)
+      if (launch.satisfies(*variant)) return *variant;
+    made.push_back(&storage.emplace_back(launch.nextVariant(made, Effort::High, 16)));
+    EXPECT_TRUE(launch.satisfies(*made.back()));
+    return *made.back();
+  }
+
+  KernelSignature signature{
+      .arguments = {{ArgumentKind::Value, 0, 4}, {ArgumentKind::Value, 4, 4}}};
+  KernelTraits traits;
+  std::deque<Specialization> storage;
+  std::vector<const Specialization *> made;
+};
+
+TEST_F(Variants, AnArgumentThatChangesIsGivenUpAndAStableOneKept) {
+  EXPECT_EQ(variantFor({7, 1}, {}).arguments.size(), 2U);
+  EXPECT_THAT(variantFor({7, 2}, {}).arguments, ::testing::ElementsAre(KnownArgument{0, 4, 7}));
+  variantFor({7, 3}, {});
+  EXPECT_EQ(made.size(), 2U);
+}
+
+TEST_F(Variants, OverlappingBuffersGetAVariantOfTheirOwn) {
+  std::array<std::byte, 64> memory{};
+  MemoryExtent apart[] = {{memory.data(), 32}, {memory.data() + 32, 32}};
+  MemoryExtent overlapping[] = {{memory.data() + 31, 32}, {memory.data(), 32}};
+  EXPECT_TRUE(variantFor({}, {.extents = apart}).disjointBuffers);
+  EXPECT_FALSE(variantFor({}, {.extents = overlapping}).disjointBuffers);
+}
+
+TEST_F(Variants, TheirNumberStaysSmallWhateverTheLaunches) {
+  std::mt19937 random(1);
+  for (int launch = 0; launch < 10000; ++launch) {
+    LaunchRequest request{.dimensions = 3, .localSize = Size3{}};
+    for (unsigned d = 0; d < 3; ++d) {
+      (*request.localSize)[d] = 1 + random() % 16;
+      request.globalSize[d] = (*request.localSize)[d] * (1 + random() % 100);
+      request.globalOffset[d] = random() % 2;
+    }
+    variantFor({std::uint32_t(random()), std::uint32_t(random() % 3)}, request);
+  }
+  EXPECT_LE(made.size(), 12U);
+}
+
+} // namespace
+} // namespace trefoil::compiler

@@ -1,0 +1,179 @@
+// Control flow and memory access in lanes. CMake runs these at several widths.
+#include "support/cl_test.h"
+#include "tabulate.h"
+
+#include <climits>
+#include <numeric>
+
+namespace trefoil::test {
+namespace {
+
+using ::testing::ElementsAre;
+using Lanes = ClTest;
+
+TEST_F(Lanes, LanesThatSkipABranchKeepTheirValues) {
+  auto kernel = build(R"(kernel void clamp_low(global int *v) {
+    size_t i = get_global_id(0);
+    if (v[i] < 0) v[i] = 0;
+  })");
+  auto values = buffer<cl_int>({5, -1, 7, -3, -8, 2, 9, -4});
+  run(kernel, {.global = 8, .local = 8}, values);
+  EXPECT_THAT(read(values), ElementsAre(5, 0, 7, 0, 0, 2, 9, 0));
+}
+
+TEST_F(Lanes, EachLaneLeavesNestedLoopsInItsOwnTime) {
+  auto kernel = build(R"(kernel void smallest_factor(global int *out) {
+    int n = get_global_id(0);
+    for (int a = 2; a < n; a++)
+      for (int b = a; b < n; b++) {
+        if (a * b > n) break;
+        if (a * b == n) { out[n] = a; return; }
+      }
+    out[n] = -1;
+  })");
+  auto out = zeros<cl_int>(101);
+  run(kernel, {.global = 101}, out);
+  EXPECT_EQ(read(out), tabulate(101, [](int n) {
+              for (int a = 2; a < n; ++a)
+                if (n % a == 0) return a;
+              return -1;
+            }));
+}
+
+TEST_F(Lanes, SizesThatDoNotFillTheLanesTouchNothingBeyond) {
+  auto kernel = build("kernel void mark(global char *out) { out[get_global_id(0)] = 1; }");
+  for (size_t size : {1, 3, 17, 63, 65}) {
+    auto out = zeros<cl_char>(200);
+    run(kernel, {.global = size, .offset = 5}, out);
+    EXPECT_EQ(read(out), tabulate<cl_char>(200, [&](size_t i) { return i >= 5 && i < 5 + size; }));
+  }
+}
+
+TEST_F(Lanes, IdsAreRightInThreeDimensionsWithOffsets) {
+  auto kernel = build(R"(kernel void ids(global int *out) {
+    int code = 0;
+    for (uint d = 0; d < 4; d++) code = code * 100 + get_group_id(d) * 10 + get_local_id(d);
+    out[((get_global_id(2) - 3) * 4 + get_global_id(1) - 2) * 15 + get_global_id(0) - 1] = code;
+  })");
+  auto out = zeros<cl_int>(15 * 4 * 6);
+  run(kernel, {.global = {15, 4, 6}, .local = {5, 2, 3}, .offset = {1, 2, 3}}, out);
+  EXPECT_EQ(read(out), tabulate(out.count, [](int i) {
+              auto code = [](int id, int size) { return id / size * 10 + id % size; };
+              return ((code(i % 15, 5) * 100 + code(i / 15 % 4, 2)) * 100 + code(i / 60, 3)) * 100;
+            }));
+}
+
+TEST_F(Lanes, AnIndexThatWrapsInAMaskedOffLaneIsHarmless) {
+  auto kernel = build(R"(kernel void shift(global const int *in, global int *out, uint by) {
+    uint i = get_global_id(0);
+    if (i >= by) out[i] = in[i - by];
+  })");
+  auto in = buffer(tabulate(64, [](int i) { return i + 100; }));
+  auto out = zeros<cl_int>(64);
+  run(kernel, {.global = 64}, in, out, cl_uint{3});
+  EXPECT_EQ(read(out), tabulate(64, [](int i) { return i >= 3 ? i + 97 : 0; }));
+}
+
+TEST_F(Lanes, OverlappingArgumentsSeeEachOthersWrites) {
+  auto kernel = build(R"(kernel void twice(global int *a, global int *b) {
+    size_t i = get_global_id(0);
+    a[i] = 1;
+    b[i] += 2;
+    a[i] *= 10;
+  })");
+  auto first = zeros<cl_int>(32), second = zeros<cl_int>(32);
+  run(kernel, {.global = 32}, first, second);
+  EXPECT_EQ(read(first), std::vector(32, 10));
+  run(kernel, {.global = 32}, first, first);
+  EXPECT_EQ(read(first), std::vector(32, 30));
+}
+
+TEST_F(Lanes, EachWorkItemChangesItsOwnCopyOfAStructArgument) {
+  struct Table {
+    cl_int values[8];
+  };
+  auto kernel = build(R"(typedef struct { int values[8]; } Table;
+    kernel void bump(global int *out, Table table) {
+      int i = get_global_id(0);
+      table.values[i % 8] += i;
+      out[i] = table.values[3];
+    })");
+  auto out = zeros<cl_int>(40);
+  run(kernel, {.global = 40}, out, Table{{0, 0, 0, 7}});
+  EXPECT_EQ(read(out), tabulate(40, [](int i) { return i % 8 == 3 ? 7 + i : 7; }));
+}
+
+TEST_F(Lanes, DivisionIsExactAndNeverTraps) {
+  auto kernel = build(R"(kernel void divide(global int *a, global int *b, int uniform) {
+    size_t i = get_global_id(0);
+    int each = a[i] / b[i];
+    b[i] = a[i] % uniform;
+    a[i] = each;
+  })");
+  auto a = buffer<cl_int>({INT_MAX, INT_MIN, -49, 7, INT_MIN, 1});
+  auto b = buffer<cl_int>({INT_MAX - 1, 3, 7, -1, -1, 0});
+  run(kernel, {.global = 6}, a, b, cl_int{49});
+  EXPECT_THAT(read(a), ElementsAre(1, INT_MIN / 3, -7, -7, ::testing::_, ::testing::_));
+  EXPECT_THAT(read(b), ElementsAre(INT_MAX % 49, INT_MIN % 49, 0, 7, INT_MIN % 49, 1));
+}
+
+TEST_F(Lanes, ACounterHandsOutEachTicketOnce) {
+  auto kernel = build(R"(kernel void compact(global int *count, global int *out) {
+    int i = get_global_id(0);
+    if (i % 3 == 0) out[atomic_inc(count)] = i;
+  })");
+  auto count = zeros<cl_int>(1), out = zeros<cl_int>(1000);
+  run(kernel, {.global = 3000}, count, out);
+  std::vector<cl_int> tickets = read(out);
+  std::ranges::sort(tickets);
+  EXPECT_EQ(tickets, tabulate(1000, [](int i) { return 3 * i; }));
+}
+
+TEST_F(Lanes, ASpinLockBetweenWorkItemsDoesNotHang) {
+  auto kernel = build(R"(kernel void locked(volatile global int *state) {
+    while (atomic_cmpxchg(state, 0, 1) != 0) {}
+    state[1] += 1;
+    atomic_xchg(state, 0);
+  })");
+  auto state = zeros<cl_int>(2);
+  run(kernel, {.global = 500}, state);
+  EXPECT_THAT(read(state), ElementsAre(0, 500));
+}
+
+TEST_F(Lanes, ATiledProductIsRightAtItsRaggedEdges) {
+  constexpr int kSize = 37;
+  auto kernel = build(R"(kernel void gram(global const int *a, global int *c, int n) {
+    int i = get_global_id(0), j = get_global_id(1);
+    if (i >= n || j >= n) return;
+    int sum = 0;
+    for (int k = 0; k < n; k++) sum += a[i * n + k] * a[j * n + k];
+    c[i * n + j] = sum;
+  })");
+  std::vector<cl_int> a = tabulate(kSize * kSize, [](int i) { return i * 7 % 23 - 11; });
+  auto c = zeros<cl_int>(a.size());
+  run(kernel, {.global = {48, 48}}, buffer(a), c, cl_int{kSize});
+  EXPECT_EQ(read(c), tabulate(a.size(), [&](int cell) {
+              const cl_int *row = &a[cell / kSize * kSize];
+              return std::inner_product(row, row + kSize, &a[cell % kSize * kSize], 0);
+            }));
+}
+
+TEST_F(Lanes, FastMathResultsDoNotDependOnTheLaunch) {
+  auto kernel = build(R"(kernel void series(global float *v, int terms) {
+    float x = v[get_global_id(0)], sum = 0;
+    for (int k = 1; k <= terms; k++) sum = sum + x * k / terms + 0.1f;
+    v[get_global_id(0)] = sum;
+  })",
+                      "-cl-fast-relaxed-math");
+  auto inputs = tabulate<cl_float>(1 << 16, [](int i) { return 1.0 / (i + 3); });
+  auto few = buffer(inputs), many = buffer(inputs);
+  run(kernel, {.global = 5}, few, cl_int{7});
+  run(kernel, {.global = inputs.size()}, many, cl_int{7});
+  std::vector<cl_float> small = read(few), large = read(many);
+  small.resize(5);
+  large.resize(5);
+  EXPECT_EQ(small, large);
+}
+
+} // namespace
+} // namespace trefoil::test
