@@ -3,3 +3,7 @@ foreach(width 1 4 16)
   trefoil_register_test(kernel_tests_width_${width} EXECUTABLE kernel_tests
                         ENVIRONMENT TREFOIL_VECTOR_WIDTH=${width} TREFOIL_EFFORT=2)
 endforeach()
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  trefoil_register_test(kernel_tests_sse EXECUTABLE kernel_tests
+                        ENVIRONMENT TREFOIL_CPU=x86-64 TREFOIL_VECTOR_WIDTH=4 TREFOIL_EFFORT=2)
+endif()

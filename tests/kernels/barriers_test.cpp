@@ -84,6 +84,17 @@ TEST_F(Barriers, TheyOrderGlobalMemoryEvenThroughRestrictPointers) {
   EXPECT_EQ(read(values), tabulate(80, [](int i) { return i < 40 ? i : (i + 1) % 40; }));
 }
 
+TEST_F(Barriers, AFixedLocalAddressSeesWhatSingleLanesWrote) {
+  auto kernel = build(R"(kernel void first(global char *out, local char *tile) {
+    tile[get_local_id(0)] = 1 + get_group_id(0);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_global_id(0)] = tile[0];
+  })");
+  auto out = zeros<cl_char>(300);
+  run(kernel, {.global = 300, .local = 3}, out, Local{3});
+  EXPECT_EQ(read(out), tabulate<cl_char>(300, [](int i) { return 1 + i / 3; }));
+}
+
 TEST_F(Barriers, ALargePrivateArrayOutlastsThemInTheLargestGroup) {
   auto kernel = build(R"(kernel void keep(global uint *out, local uint *start, uint stride) {
     uint table[4096], me = get_local_id(0);

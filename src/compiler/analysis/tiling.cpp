@@ -129,15 +129,15 @@ void chooseTiling(Plan &plan, Function &kernel, const Specialization &facts, con
   Tiler(plan, kernel, facts, target, costs).choose();
 }
 
-SmallVector<BasicBlock *> findBreadthFirstLoops(Function &kernel, const Neighbours &lanes) {
+SmallVector<BreadthFirstLoop> findBreadthFirstLoops(Function &kernel, const Neighbours &lanes) {
   LaneShapes shapes(kernel, lanes);
   LoopWalks walks(kernel);
-  SmallVector<BasicBlock *> headers;
+  SmallVector<BreadthFirstLoop> found;
   // Only outermost loops: a work-item that leaves early must not come round to the loop again.
   for (Loop *loop : walks.loops) {
     unsigned trips = walks.evolution.getSmallConstantMaxTripCount(loop);
     if (!loop->isInnermost() || (trips != 0 && trips <= kFewStreams)) continue;
-    unsigned far = 0;
+    BreadthFirstLoop candidate{loop->getHeader()};
     bool hasBarrier = false;
     for (BasicBlock *block : loop->blocks())
       for (Instruction &instruction : *block) {
@@ -146,14 +146,16 @@ SmallVector<BasicBlock *> findBreadthFirstLoops(Function &kernel, const Neighbou
             classifyAccess(instruction, shapes, true).kind != MemoryAccess::Span ||
             shapes.of(getLoadStorePointerOperand(&instruction)).kind != Shape::Strided)
           continue;
-        far += std::abs(walks.stepOf(instruction).value_or(0)) >= kFarStepBytes;
+        int64_t step = walks.stepOf(instruction).value_or(0);
+        if (std::abs(step) >= kFarStepBytes) candidate.farAccesses.emplace_back(&instruction, step);
       }
     unsigned carried = count_if(loop->getHeader()->phis(), [&](const PHINode &phi) {
       return shapes.of(&phi).kind > Shape::Strided;
     });
-    if (!hasBarrier && far > 0 && carried <= 2 * far) headers.push_back(loop->getHeader());
+    size_t far = candidate.farAccesses.size();
+    if (!hasBarrier && far > 0 && carried <= 2 * far) found.push_back(std::move(candidate));
   }
-  return headers;
+  return found;
 }
 
 } // namespace trefoil::compiler

@@ -11,9 +11,15 @@ namespace trefoil::compiler {
 void chooseTiling(Plan &plan, llvm::Function &kernel, const Specialization &facts,
                   const Target &target, const CostModel &costs);
 
+struct BreadthFirstLoop {
+  llvm::BasicBlock *header;
+  /// With the bytes by which each moves in an iteration.
+  llvm::SmallVector<std::pair<llvm::Instruction *, std::int64_t>> farAccesses;
+};
+
 /// The loops that all work-items of a group should run one iteration at a time: their lanes are
 /// contiguous, but each iteration is far from the last, so one gang alone would hop through memory.
-llvm::SmallVector<llvm::BasicBlock *> findBreadthFirstLoops(llvm::Function &kernel,
-                                                            const Neighbours &lanes);
+llvm::SmallVector<BreadthFirstLoop> findBreadthFirstLoops(llvm::Function &kernel,
+                                                          const Neighbours &lanes);
 
 } // namespace trefoil::compiler

@@ -1,7 +1,5 @@
 #include "compiler/launch/pipeline.h"
 
-#include "compiler/analysis/primitives.h"
-#include "compiler/analysis/tiling.h"
 #include "compiler/jit/code_generator.h"
 #include "compiler/library/kernel_module.h"
 #include "compiler/specialize/flatten.h"
@@ -11,6 +9,7 @@
 #include "compiler/vectorize/merge_accesses.h"
 #include "compiler/vectorize/share_addresses.h"
 #include "compiler/vectorize/target_lowering.h"
+#include "compiler/workgroup/breadth_first.h"
 #include "compiler/workgroup/local_memory.h"
 
 #include <llvm/IR/Verifier.h>
@@ -61,12 +60,7 @@ void Pipeline::reshapeForLanes(const Specialization &facts, const Plan &plan,
     tidy();
     mergeAdjacentAccesses(*kernel, options);
   }
-  // A barrier is just what makes all work-items finish one iteration before any starts the next.
-  if (plan.breadthFirst)
-    for (BasicBlock *header : findBreadthFirstLoops(*kernel, options.lanes)) {
-      IRBuilder<> builder(header, header->getFirstInsertionPt());
-      callPrimitive(builder, Primitive::Barrier);
-    }
+  if (plan.breadthFirst) runLoopsBreadthFirst(*kernel, options.lanes);
 }
 
 Function &Pipeline::lowerToEntryPoint(const Specialization &facts, VariantLayout &layout) {

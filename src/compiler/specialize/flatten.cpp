@@ -60,9 +60,20 @@ void prepareFunction(Function &function, const Target &target) {
   }
 }
 
+/// A built-in such as `log`: a function of its arguments alone, but with a branch for rare cases.
+/// LLVM can merge and hoist its calls, but not its inlined body.
+bool isBranchingFormula(const Function &function) {
+  return function.doesNotAccessMemory() && function.willReturn() && function.size() > 1 &&
+         !function.getName().starts_with("program.");
+}
+
 class Inliner {
 public:
-  explicit Inliner(Optimizer &optimizer) : optimizer(optimizer) {}
+  enum Formulas : bool { kKeepFormulas, kInlineFormulas };
+
+  Inliner(Optimizer &optimizer, Formulas formulas) : optimizer(optimizer), formulas(formulas) {}
+
+  bool keptFormulas() const { return kept; }
 
   /// Callees are finished and cleaned up first, so that their clutter is not copied.
   uint64_t flatten(Function &function) {
@@ -79,7 +90,12 @@ public:
       uint64_t calleeSize = flatten(*callee);
       if (callee->hasFnAttribute(Attribute::NoInline)) continue;
       size += calleeSize;
-      calls.push_back(call);
+      if (formulas == kKeepFormulas && isBranchingFormula(*callee)) {
+        callee->setSpeculatable();
+        kept = true;
+      } else {
+        calls.push_back(call);
+      }
     }
     if (size > kMaxInstructions)
       throw CompileError(formatv("with its calls inlined, {0} has more than {1} instructions",
@@ -99,6 +115,8 @@ public:
 
 private:
   Optimizer &optimizer;
+  Formulas formulas;
+  bool kept = false;
   DenseMap<const Function *, uint64_t> sizes;
 };
 
@@ -131,7 +149,12 @@ void flattenKernel(Function &kernel, const Target &target, Optimizer &optimizer)
   for (Function &function : module)
     if (!function.isDeclaration()) prepareFunction(function, target);
   copyStructArguments(kernel);
-  Inliner(optimizer).flatten(kernel);
+  Inliner inliner(optimizer, Inliner::kKeepFormulas);
+  inliner.flatten(kernel);
+  if (inliner.keptFormulas()) {
+    optimizer.run(kernel, "sroa,early-cse<memssa>,loop-mssa(licm)");
+    Inliner(optimizer, Inliner::kInlineFormulas).flatten(kernel);
+  }
   optimizer.run(kernel, "sroa,instsimplify,adce");
   settleFloatingPoint(kernel, target, optimizer);
   removeUnusedDefinitions(module);

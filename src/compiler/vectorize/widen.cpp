@@ -112,6 +112,7 @@ public:
     case Intrinsic::vector_reduce_and:
     case Intrinsic::vector_reduce_or:
     case Intrinsic::vector_reduce_xor: return {reduceComponents(call)};
+    case Intrinsic::prefetch: return prefetchLines(call);
     default: break;
     }
     if (!isTriviallyVectorizable(id) || call.getType()->isAggregateType())
@@ -170,6 +171,19 @@ private:
     return builder.CreateSelect(
         builder.CreateICmpEQ(actual, ConstantInt::get(actual->getType(), wanted)), ifEqual,
         otherwise);
+  }
+
+  /// A hint, so scattered lanes go without.
+  Components prefetchLines(CallInst &call) {
+    constexpr int64_t kLineBytes = 64;
+    Shape shape = gang.shapes.of(call.getArgOperand(0));
+    if (!shape.hasStride() || shape.stride < 0 || shape.stride > kLineBytes) return {};
+    Value *start = gang.inLane(call.getArgOperand(0), gang.mask.first);
+    for (int64_t offset = 0; offset <= shape.stride * (gang.width - 1); offset += kLineBytes) {
+      Value *line = builder.CreatePtrAdd(start, builder.getInt64(offset));
+      builder.Insert(call.clone())->setOperand(0, line);
+    }
+    return {};
   }
 
   Value *reduceComponents(CallInst &call) {

@@ -24,7 +24,7 @@ public:
     Value *start =
         builder.CreatePtrAdd(scratch(), readField(offsetof(Geometry, localArgumentBytes)));
     start = alignUp(start, locals.alignment());
-    localFrame = builder.CreateAddrSpaceCast(start, builder.getPtrTy(kLocal));
+    localFrame = inSpace(start, builder.getPtrTy(kLocal));
     firstFrame = alignUp(builder.CreatePtrAdd(start, builder.getInt64(locals.bytes())),
                          gangFrame.alignment());
     frameStride = regions.functions.size() > 1 ? gangFrame.bytes() : 0;
@@ -51,6 +51,13 @@ private:
     return builder.CreateLoad(variable->getAllocatedType(), variable);
   }
 
+  /// Alias analysis looks through an addrspacecast, and would find that the result cannot overlap
+  /// the rest of its own address space.
+  Value *inSpace(Value *pointer, Type *type) {
+    if (pointer->getType() == type) return pointer;
+    return builder.CreateIntToPtr(builder.CreatePtrToInt(pointer, builder.getInt64Ty()), type);
+  }
+
   Value *alignUp(Value *pointer, Align alignment) {
     Value *excess = builder.CreateNeg(builder.CreatePtrToInt(pointer, builder.getInt64Ty()));
     return builder.CreatePtrAdd(pointer, builder.CreateAnd(excess, alignment.value() - 1));
@@ -66,7 +73,7 @@ private:
         address =
             builder.CreatePtrAdd(scratch(), builder.CreateLoad(builder.getInt64Ty(), address));
       arguments.push_back(isInBlock || slot.kind == ArgumentKind::LocalPointer
-                              ? builder.CreateAddrSpaceCast(address, type)
+                              ? inSpace(address, type)
                               : builder.CreateAlignedLoad(type, address, Align(1), slot.name));
     }
   }
