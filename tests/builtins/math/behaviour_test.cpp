@@ -41,9 +41,9 @@ protected:
 };
 
 TEST_P(MathPromises, SineAndCosineNeverExceedOne) {
-  std::vector<double> xs;
-  for (int i = 0; i < 20000; ++i)
-    xs.push_back(std::exp2(-5 - i / 800.0));
+  std::vector<double> xs(20000);
+  for (size_t i = 0; i < xs.size(); ++i)
+    xs[i] = std::exp2(-5 - i / 800.0);
   EXPECT_THAT(resultsOf("result = fmax(fmax(cos(x), -cos(x + (T)M_PI)), sin(x + (T)M_PI_2))", xs),
               Each(AllOf(Ge(0.999), Le(1))));
 }
