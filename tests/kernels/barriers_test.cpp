@@ -95,6 +95,19 @@ TEST_F(Barriers, AFixedLocalAddressSeesWhatSingleLanesWrote) {
   EXPECT_EQ(read(out), tabulate<cl_char>(300, [](int i) { return 1 + i / 3; }));
 }
 
+TEST_F(Barriers, ALongRowOfConditionalOnesRunsThoseThatAreChosen) {
+  std::string source = "kernel void turn(global int *out, uint chosen) { local int ring[32];"
+                       "int me = get_local_id(0), value = me;";
+  for (int step = 0; step < 20; ++step)
+    source += "if (chosen >> " + std::to_string(step) + R"( & 1) {
+      ring[me] = value; barrier(CLK_LOCAL_MEM_FENCE);
+      value = ring[(me + 1) % 32]; barrier(CLK_LOCAL_MEM_FENCE);
+    } value += 100;)";
+  auto out = zeros<cl_int>(32);
+  run(build(source + "out[me] = value; }"), {.global = 32, .local = 32}, out, cl_uint{0x8c031});
+  EXPECT_EQ(read(out), tabulate(32, [](int me) { return (me + 6) % 32 + 2000; }));
+}
+
 TEST_F(Barriers, ALargePrivateArrayOutlastsThemInTheLargestGroup) {
   auto kernel = build(R"(kernel void keep(global uint *out, local uint *start, uint stride) {
     uint table[4096], me = get_local_id(0);

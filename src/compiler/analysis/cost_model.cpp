@@ -48,6 +48,19 @@ bool callsSlowPath(const Instruction &instruction) {
   return call && call->hasFnAttr(Attribute::Cold);
 }
 
+bool isStreaming(const Loop &loop, LoopWalks &walks) {
+  return loop.getNumBlocks() == 1 && walks.evolution.hasLoopInvariantBackedgeTakenCount(&loop) &&
+         all_of(*loop.getHeader(), [&](Instruction &instruction) {
+           // Floating-point sums must stay in order.
+           if (isa<PHINode>(instruction)) return instruction.getType()->isIntOrPtrTy();
+           if (!isa<LoadInst, StoreInst>(instruction)) return !instruction.mayReadOrWriteMemory();
+           Type *type = getLoadStoreType(&instruction);
+           return !type->isVectorTy() &&
+                  walks.stepOf(instruction) ==
+                      int64_t(instruction.getDataLayout().getTypeStoreSize(type));
+         });
+}
+
 } // namespace
 
 CostModel::CostModel(Function &kernel, const Target &target, bool smallBuffers)
@@ -60,6 +73,8 @@ CostModel::CostModel(Function &kernel, const Target &target, bool smallBuffers)
     double trips = exact ? exact : most ? std::min<double>(most, kAssumedTrips) : kAssumedTrips;
     double total = std::min(rounds[loop->getParentLoop()] * trips, kMaxFrequency);
     rounds[loop] = total;
+    if (trips >= kAssumedTrips && isStreaming(*loop, walks))
+      streamingLoops.insert(loop->getHeader());
   }
   for (const BasicBlock &block : kernel)
     frequencies[&block] = rounds[walks.loops.getLoopFor(&block)] *
@@ -95,7 +110,9 @@ double CostModel::scalarCycles() const {
     const auto *branch = dyn_cast<BranchInst>(&instruction);
     bool mayMispredict = branch && branch->isConditional() &&
                          frequency(branch->getSuccessor(0)) == frequency(branch->getSuccessor(1));
-    cycles += frequency(instruction.getParent()) *
+    double speedUp =
+        streamingLoops.contains(instruction.getParent()) ? target.naturalWidth() / 2.0 : 1;
+    cycles += frequency(instruction.getParent()) / speedUp *
               (mayMispredict ? kMispredictionCycles : scalarCyclesOf(instruction));
   }
   return cycles;

@@ -29,6 +29,8 @@ private:
   const Target &target;
   bool smallBuffers;
   llvm::DenseMap<const llvm::BasicBlock *, double> frequencies;
+  /// Loops that walk along arrays, which LLVM vectorizes by itself when a gang is one work-item.
+  llvm::SmallPtrSet<const llvm::BasicBlock *, 4> streamingLoops;
 };
 
 } // namespace trefoil::compiler

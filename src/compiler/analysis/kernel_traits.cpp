@@ -1,10 +1,9 @@
 #include "compiler/analysis/kernel_traits.h"
 
+#include "compiler/analysis/loop_walks.h"
 #include "compiler/analysis/primitives.h"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -13,8 +12,20 @@ using namespace llvm;
 namespace trefoil::compiler {
 namespace {
 
-constexpr uint64_t kAssumedTrips = 32;
-constexpr unsigned kMaxCountedDepth = 2;
+/// For a loop of unknown length inside another.
+constexpr double kAssumedInnerTrips = 32;
+
+void countWork(const BasicBlock &block, LoopWalks &walks, KernelTraits &traits) {
+  auto work = double(block.size());
+  bool lengthIsOpen = false;
+  for (const Loop *loop = walks.loops.getLoopFor(&block); loop; loop = loop->getParentLoop()) {
+    if (unsigned trips = walks.evolution.getSmallConstantTripCount(loop))
+      work *= trips;
+    else if (std::exchange(lengthIsOpen, true))
+      work *= kAssumedInnerTrips;
+  }
+  (lengthIsOpen ? traits.workPerTrip : traits.fixedWork) += work;
+}
 
 bool usesLocalMemory(const Function &kernel) {
   auto isLocal = [](const Value &value) {
@@ -56,16 +67,11 @@ SmallSetVector<const Value *, 32> findSteeringValues(const Function &kernel,
 } // namespace
 
 KernelTraits findTraits(Function &kernel) {
-  DominatorTree dominators(kernel);
-  LoopInfo loops(dominators);
+  LoopWalks walks(kernel);
   KernelTraits traits;
   traits.cooperates = usesLocalMemory(kernel);
   for (const BasicBlock &block : kernel) {
-    uint64_t runs = 1;
-    for (unsigned depth = std::min(loops.getLoopDepth(&block), kMaxCountedDepth); depth > 0;
-         --depth)
-      runs *= kAssumedTrips;
-    traits.work += runs * block.size();
+    countWork(block, walks, traits);
     for (const Instruction &instruction : block)
       if (std::optional<PrimitiveCall> call = asPrimitive(&instruction)) {
         traits.cooperates |= call->primitive == Primitive::Barrier;
@@ -77,7 +83,7 @@ KernelTraits findTraits(Function &kernel) {
   }
   traits.observesGroups |= traits.cooperates;
 
-  for (const Value *value : findSteeringValues(kernel, loops)) {
+  for (const Value *value : findSteeringValues(kernel, walks.loops)) {
     const auto *argument = dyn_cast<Argument>(value);
     if (argument && argument->getArgNo() < KernelTraits::kTrackedArguments)
       traits.steeringArguments.set(argument->getArgNo());

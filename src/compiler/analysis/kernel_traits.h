@@ -18,7 +18,9 @@ struct KernelTraits {
   std::array<bool, 3> steeringGlobalSize{};
   bool cooperates = false;     ///< It has barriers or local memory.
   bool observesGroups = false; ///< It cooperates, or asks about its group.
-  std::uint64_t work = 0;      ///< A rough count of the instructions that one work-item runs.
+  // A rough count of the instructions that one work-item runs.
+  double fixedWork = 0;
+  double workPerTrip = 0; ///< For each iteration of the loops whose length is not a constant.
 };
 
 /// Needs a flattened kernel.

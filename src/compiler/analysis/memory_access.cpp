@@ -1,6 +1,7 @@
 #include "compiler/analysis/memory_access.h"
 
 #include "compiler/analysis/primitives.h"
+#include "contract/kernel_abi.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 
@@ -12,6 +13,12 @@ namespace {
 /// A span may hold this many elements for each one that is used.
 constexpr int64_t kMaxSpanWaste = 4;
 
+bool isPixelPointer(const Value *object) {
+  static_assert(offsetof(ImageDescriptor, pixels) == 0);
+  const auto *image = dyn_cast_if_present<Argument>(getLoadStorePointerOperand(object));
+  return image && image->getAttributes().hasAttribute(kImageAttribute);
+}
+
 } // namespace
 
 bool isNear(const Value *pointer, bool smallBuffers) {
@@ -19,7 +26,7 @@ bool isNear(const Value *pointer, bool smallBuffers) {
   SmallVector<const Value *, 4> objects;
   getUnderlyingObjects(pointer, objects, nullptr, 0);
   return all_of(objects, [&](const Value *object) {
-    if (isa<Argument>(object)) return smallBuffers;
+    if (isa<Argument>(object) || isPixelPointer(object)) return smallBuffers;
     return isa<GlobalVariable, AllocaInst>(object) || isPrimitive(object, Primitive::GangFrame);
   });
 }

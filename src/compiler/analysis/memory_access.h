@@ -24,6 +24,9 @@ struct MemoryAccess {
 /// Buffers up to this size make accesses near.
 inline constexpr std::uint64_t kSmallBufferBytes = std::uint64_t(1) << 30;
 
+/// Marks the parameters that point to an ImageDescriptor.
+inline constexpr llvm::StringLiteral kImageAttribute = "trefoil-image";
+
 /// Whether all that `pointer` can reach lies within 2 GiB of where its arithmetic starts, so that
 /// the low 32 bits of an offset decide the address.
 bool isNear(const llvm::Value *pointer, bool smallBuffers);

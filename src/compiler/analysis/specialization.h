@@ -33,8 +33,8 @@ struct Specialization {
   bool ownTiles = false;
   Size3 globalSize{0, 0, 0};         ///< 0 where it is not known.
   Size3 globalSizeMultiple{1, 1, 1}; ///< A power of two, up to kMaxWidth.
-  /// A bound, for dimensions narrower than kMaxWidth; else 0.
-  Size3 narrowGlobalSize{0, 0, 0};
+  /// How many work-items a gang should take at most, or 0 for plenty. It only guides the plan.
+  Size3 gangRoom{0, 0, 0};
   std::vector<KnownArgument> arguments;
   bool uniformGroups = false; ///< The local size divides the global size.
   bool zeroOffset = false;
@@ -45,7 +45,7 @@ struct Specialization {
 
   /// How many work-items a gang can draw from along a dimension, or 0 for plenty.
   std::uint64_t extent(unsigned dimension) const {
-    return localSize && !ownTiles ? (*localSize)[dimension] : narrowGlobalSize[dimension];
+    return localSize && !ownTiles ? (*localSize)[dimension] : gangRoom[dimension];
   }
 };
 

@@ -35,7 +35,7 @@ template <typename T> T fromBytes(StringRef bytes) {
 std::string cacheKeyOf(const Specialization &facts) {
   std::string key;
   for (const Size3 &size : {facts.localSize.value_or(Size3{}), facts.globalSize,
-                            facts.globalSizeMultiple, facts.narrowGlobalSize})
+                            facts.globalSizeMultiple, facts.gangRoom})
     key += bytesOf(size);
   for (auto flag : kSpecializationFlags)
     key += bytesOf(facts.*flag);
@@ -67,7 +67,7 @@ public:
     std::unique_ptr<Pipeline> pipeline;
     if (!traits) loadTraits(pipeline);
     LaunchFacts launch(request, kernelSignature, *traits);
-    Effort effort = chooseEffort(request.globalSize);
+    Effort effort = chooseEffort(launch);
     auto fitting = find_if(variants, [&](const Variant &variant) {
       return variant.facts.effort == effort && launch.satisfies(variant.facts);
     });
@@ -78,9 +78,10 @@ public:
   }
 
 private:
-  Effort chooseEffort(const Size3 &size) {
+  Effort chooseEffort(const LaunchFacts &launch) {
     if (toolchain.settings.effort) return Effort(toolchain.settings.effort);
-    double work = double(traits->work) * double(size[0]) * double(size[1]) * double(size[2]);
+    if (workSoFar >= kManyLaunches) return Effort::High;
+    double work = launch.estimateWork();
     workSoFar += work >= kLargeLaunch ? kManyLaunches : work;
     return workSoFar >= kManyLaunches ? Effort::High : Effort::Normal;
   }

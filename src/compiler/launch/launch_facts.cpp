@@ -15,6 +15,15 @@ constexpr size_t kMaxTunedVariants = 4;
 constexpr size_t kMaxShapedVariants = 8;
 
 constexpr uint64_t kPreferredGroupSize = 256;
+constexpr int64_t kFewestAssumedTrips = 32;
+
+/// The most work-items of a dimension that one gang can take and leave work for all compute units.
+uint64_t gangRoomOf(const LaunchRequest &request, unsigned dimension) {
+  const Size3 &size = request.globalSize;
+  uint64_t others = SaturatingMultiply(size[(dimension + 1) % 3], size[(dimension + 2) % 3]);
+  uint64_t room = divideCeil(size[dimension], divideCeil(request.computeUnits, others));
+  return room <= kMaxWidth / 2 ? bit_ceil(room) : 0;
+}
 
 /// The largest divisors that still leave a group for each compute unit, and whole gangs if
 /// possible.
@@ -31,6 +40,10 @@ Size3 chooseLocalSize(const LaunchRequest &request) {
     room /= local[d];
   }
   return local;
+}
+
+uint64_t roomOf(const Specialization &facts, unsigned dimension) {
+  return facts.gangRoom[dimension] ? facts.gangRoom[dimension] : kMaxWidth;
 }
 
 bool areDisjoint(std::span<const MemoryExtent> extents) {
@@ -64,7 +77,7 @@ LaunchFacts::LaunchFacts(const LaunchRequest &request, const KernelSignature &si
   for (unsigned d = 0; d < 3; ++d) {
     uint64_t size = request.globalSize[d], offset = request.globalOffset[d];
     facts.globalSizeMultiple[d] = std::min<uint64_t>(size & -size, kMaxWidth);
-    facts.narrowGlobalSize[d] = size <= kMaxWidth / 2 ? bit_ceil(size) : 0;
+    facts.gangRoom[d] = gangRoomOf(request, d);
     facts.uniformGroups &= !facts.localSize || size % (*facts.localSize)[d] == 0;
     facts.zeroOffset &= offset == 0;
     facts.smallRange &= SaturatingAdd(size, offset) <= kSmallRange;
@@ -81,6 +94,21 @@ uint64_t LaunchFacts::read(uint32_t offset, uint32_t bytes) const {
   return value;
 }
 
+bool LaunchFacts::steers(size_t argument) const {
+  return argument < KernelTraits::kTrackedArguments && traits.steeringArguments[argument] &&
+         signature.arguments[argument].kind == ArgumentKind::Value;
+}
+
+double LaunchFacts::estimateWork() const {
+  const Size3 &size = request.globalSize;
+  double items = double(size[0]) * double(size[1]) * double(size[2]);
+  int64_t trips = kFewestAssumedTrips;
+  for (auto [index, slot] : enumerate(signature.arguments))
+    if (steers(index))
+      trips = std::max(trips, SignExtend64(read(slot.offset, slot.size), 8 * slot.size));
+  return items * (traits.fixedWork + traits.workPerTrip * double(trips));
+}
+
 bool LaunchFacts::holds(const KnownArgument &known) const {
   return read(known.offset, known.bytes) == known.value;
 }
@@ -89,7 +117,7 @@ bool LaunchFacts::satisfies(const Specialization &assumed) const {
   for (unsigned d = 0; d < 3; ++d) {
     uint64_t size = request.globalSize[d];
     if ((assumed.globalSize[d] && assumed.globalSize[d] != size) ||
-        (assumed.narrowGlobalSize[d] && assumed.narrowGlobalSize[d] < size) ||
+        roomOf(assumed, d) < roomOf(facts, d) ||
         assumed.globalSizeMultiple[d] > facts.globalSizeMultiple[d])
       return false;
   }
@@ -108,9 +136,7 @@ void LaunchFacts::addArguments(Specialization &variant, bool withScalars) const 
       add(slot.offset + offsetof(ImageDescriptor, channelOrder), 4, true);
       add(slot.offset + offsetof(ImageDescriptor, channelType), 4, true);
     }
-    if (withScalars && slot.kind == ArgumentKind::Value &&
-        index < KernelTraits::kTrackedArguments && traits.steeringArguments[index])
-      add(slot.offset, slot.size, false);
+    if (withScalars && steers(index)) add(slot.offset, slot.size, false);
   }
 }
 
@@ -122,8 +148,7 @@ void LaunchFacts::giveUpChangedFacts(Specialization &variant, const Specializati
     if (earlier.globalSize[d] != variant.globalSize[d] && (isAsTuned || earlier.globalSize[d]))
       variant.globalSize[d] = 0;
     if (!isAsTuned) continue;
-    uint64_t &bound = variant.narrowGlobalSize[d];
-    bound = bound && earlier.narrowGlobalSize[d] ? std::max(bound, earlier.narrowGlobalSize[d]) : 0;
+    if (roomOf(earlier, d) > roomOf(variant, d)) variant.gangRoom[d] = earlier.gangRoom[d];
     variant.globalSizeMultiple[d] =
         std::min(variant.globalSizeMultiple[d], earlier.globalSizeMultiple[d]);
   }

@@ -16,6 +16,9 @@ public:
   /// Absent if the kernel cannot tell.
   const std::optional<Size3> &localSize() const { return facts.localSize; }
 
+  /// Instructions that the launch may run, if its loops are as long as its arguments are large.
+  double estimateWork() const;
+
   bool satisfies(const Specialization &assumed) const;
 
   /// What to compile for when no earlier variant fits. A fact that one of them relied on and that
@@ -26,6 +29,7 @@ public:
 
 private:
   std::uint64_t read(std::uint32_t offset, std::uint32_t bytes) const;
+  bool steers(size_t argument) const;
   bool holds(const KnownArgument &known) const;
   void addArguments(Specialization &variant, bool withScalars) const;
   void giveUpChangedFacts(Specialization &variant, const Specialization &earlier) const;

@@ -24,6 +24,10 @@ namespace {
 constexpr StringLiteral kCleanUp = "sroa,adce,simplifycfg,early-cse,"
                                    "instcombine<no-verify-fixpoint>,jump-threading,loop-simplify";
 
+/// Where work-items do not run in lanes, the iterations of their loops may.
+constexpr StringLiteral kVectorizeLoops =
+    "loop(indvars),loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg";
+
 constexpr unsigned kFullCopyBudget = 1000;
 
 /// A fault of ours must become an error, not a crash in the back end.
@@ -70,7 +74,10 @@ Function &Pipeline::lowerToEntryPoint(const Specialization &facts, VariantLayout
   GangOptions options{target, plan.lanes(), plan.alwaysFull, facts.smallRange, facts.smallBuffers};
   if (facts.effort == Effort::High) options.fullCopyBudget = kFullCopyBudget;
   if (plan.width > 1) reshapeForLanes(facts, plan, options);
-  shareAddresses(*kernel, facts.smallBuffers);
+  if (plan.width == 1 && plan.reason != Plan::Setting && facts.effort == Effort::High)
+    optimizer.run(*kernel, kVectorizeLoops);
+  else
+    shareAddresses(*kernel, facts.smallBuffers);
 
   FrameLayout gangFrame;
   placePrivateArrays(*kernel, plan.width, gangFrame);

@@ -1,6 +1,7 @@
 #include "compiler/specialize/specialize.h"
 
 #include "compiler/analysis/kernel_aliasing.h"
+#include "compiler/analysis/memory_access.h"
 #include "compiler/analysis/primitives.h"
 #include "compiler/specialize/bulk_memory.h"
 #include "contract/capabilities.h"
@@ -31,8 +32,10 @@ void applyArguments(Function &kernel, const KernelSignature &signature,
     return nullptr;
   };
   for (auto [argument, slot] : zip_equal(kernel.args(), signature.arguments)) {
-    if (slot.kind == ArgumentKind::Image)
+    if (slot.kind == ArgumentKind::Image) {
       kernel.addDereferenceableParamAttr(argument.getArgNo(), slot.size);
+      argument.addAttr(Attribute::get(kernel.getContext(), kImageAttribute));
+    }
     if (Constant *value = constantAt(slot.offset, argument.getType()))
       argument.replaceAllUsesWith(value);
   }

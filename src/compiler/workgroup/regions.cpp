@@ -23,6 +23,26 @@ struct Barrier {
   KeptValues::Restored restored;
 };
 
+/// Each region holds a copy of all that it can reach, so a row of conditional barriers would give
+/// quadratic code. A further barrier, where the whole group passes anyway, ends the copies.
+void limitSharedCode(Function &kernel) {
+  constexpr unsigned kMaxCopies = 4;
+  LaneShapes inGroup(kernel, Neighbours::inGroup());
+  DenseMap<const BasicBlock *, SmallPtrSet<const Value *, 4>> startsAtEnd;
+  for (BasicBlock *block : inGroup.control().blocks()) {
+    SmallPtrSet<const Value *, 4> starts;
+    for (const BasicBlock *predecessor : predecessors(block))
+      starts.insert_range(startsAtEnd[predecessor]);
+    if (starts.size() > kMaxCopies && !inGroup.control().isUnderDivergence(block)) {
+      IRBuilder<> builder(block, block->getFirstInsertionPt());
+      callPrimitive(builder, Primitive::Barrier);
+    }
+    for (const Instruction &instruction : *block)
+      if (isPrimitive(&instruction, Primitive::Barrier)) starts = {&instruction};
+    startsAtEnd[block] = std::move(starts);
+  }
+}
+
 SmallVector<Barrier, 0> isolateBarriers(Function &kernel) {
   SmallVector<Instruction *> calls;
   for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&kernel))
@@ -167,12 +187,15 @@ Regions splitAtBarriers(Function &kernel, const Neighbours &lanes, FrameLayout &
                         Optimizer &optimizer) {
   Regions regions;
   regions.groupState.reserve(4, Align(4));
-  SmallVector<Barrier, 0> barriers = isolateBarriers(kernel);
-  if (barriers.empty()) {
+  if (none_of(instructions(kernel), [](const Instruction &instruction) {
+        return isPrimitive(&instruction, Primitive::Barrier);
+      })) {
     regions.functions.push_back(&kernel);
     return regions;
   }
 
+  limitSharedCode(kernel);
+  SmallVector<Barrier, 0> barriers = isolateBarriers(kernel);
   LaneShapes inGang(kernel, lanes), inGroup(kernel, Neighbours::inGroup());
   if (any_of(barriers, [&](const Barrier &barrier) {
         return inGroup.control().isUnderDivergence(barrier.block);

@@ -139,7 +139,7 @@ TEST_F(Planning, AMatrixProductGetsRowsOnlyWhenTheLaunchIsLarge) {
 }
 
 TEST_F(Planning, ColumnSumsRunBreadthFirst) {
-  Specialization facts{.ownTiles = true, .narrowGlobalSize = {0, 1, 1}, .effort = Effort::High};
+  Specialization facts{.ownTiles = true, .gangRoom = {0, 1, 1}, .effort = Effort::High};
   EXPECT_TRUE(
       choosePlan(parse(sumOf("%term = fneg float %column")), facts, target, 0).breadthFirst);
 }
