@@ -30,6 +30,14 @@ embed_kernels(example_solar kSolarKernels solar/physics.h solar/solar.cl)
 add_executable(trefoil-solar solar/main.cpp solar/picture.cpp)
 target_link_libraries(trefoil-solar PRIVATE example_solar)
 
+# Not installed, so that the package does not depend on MPI.
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI COMPONENTS CXX)
+if(MPI_FOUND)
+  add_executable(trefoil-solar-mpi solar/mpi_main.cpp)
+  target_link_libraries(trefoil-solar-mpi PRIVATE example_solar MPI::MPI_CXX)
+endif()
+
 add_library(example_portfolio STATIC portfolio/analysis.cpp portfolio/market.cpp)
 target_link_libraries(example_portfolio PUBLIC example_common)
 embed_kernels(example_portfolio kPortfolioKernels portfolio/portfolio.cl)

@@ -1,5 +1,6 @@
 #include "solar/atmosphere.h"
 
+#include "common/checks.h"
 #include "common/random.h"
 
 #include <algorithm>
@@ -82,6 +83,23 @@ Atmosphere::Atmosphere(int columns, int seed) : columns(columns) {
     generateCloud(*this, column, FIRST_MIDDLE_LAYER, FIRST_LOW_LAYER, 5, random);
     generateCloud(*this, column, FIRST_LOW_LAYER, LAYERS - 2, 9, random);
   }
+}
+
+Atmosphere Atmosphere::slice(int first, int count) const {
+  Atmosphere part(count);
+  for (Field Atmosphere::*field :
+       {&Atmosphere::pressure, &Atmosphere::temperature, &Atmosphere::humidity, &Atmosphere::ozone,
+        &Atmosphere::cloudFraction, &Atmosphere::cloudDepth, &Atmosphere::aerosol,
+        &Atmosphere::albedo, &Atmosphere::cosZenith})
+    for (int row = 0; row < (this->*field).rows(); ++row)
+      for (int column = 0; column < count; ++column)
+        (part.*field)(row, column) = (this->*field)(row, std::min(first + column, columns - 1));
+  return part;
+}
+
+double difference(const Radiation &a, const Radiation &b, Field Profile::*field) {
+  return std::max(largestDifference((a.allSky.*field).values, (b.allSky.*field).values),
+                  largestDifference((a.clearSky.*field).values, (b.clearSky.*field).values));
 }
 
 } // namespace solar

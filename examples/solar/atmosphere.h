@@ -14,6 +14,7 @@ inline constexpr int FIRST_MIDDLE_LAYER = 46, FIRST_LOW_LAYER = 56;
 struct Field {
   Field(int rows, int columns) : columns(columns), values(size_t(rows) * columns) {}
 
+  int rows() const { return values.size() / columns; }
   float &operator()(int row, int column) { return values[size_t(row) * columns + column]; }
   float operator()(int row, int column) const { return values[size_t(row) * columns + column]; }
 
@@ -26,6 +27,9 @@ struct Atmosphere {
   /// Generates sunlit columns from the tropics to the poles.
   Atmosphere(int columns, int seed);
 
+  /// `count` columns from `first` on. Beyond the end, the last column is repeated.
+  Atmosphere slice(int first, int count) const;
+
   int columns;
   Field pressure{LEVELS, columns};    ///< hPa.
   Field temperature{LAYERS, columns}; ///< K.
@@ -36,6 +40,9 @@ struct Atmosphere {
   Field aerosol{LAYERS, columns};    ///< Optical depth at 550 nm. Never 0: every layer scatters.
   Field albedo{1, columns};
   Field cosZenith{1, columns};
+
+private:
+  explicit Atmosphere(int columns) : columns(columns) {}
 };
 
 /// The scheme's output for one kind of sky.
@@ -51,5 +58,8 @@ struct Radiation {
 
   Profile allSky, clearSky;
 };
+
+/// The largest difference in one field, over both skies.
+double difference(const Radiation &a, const Radiation &b, Field Profile::*field);
 
 } // namespace solar

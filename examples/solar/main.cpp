@@ -32,11 +32,6 @@ DeviceRun runOnDevice(const ocl::Device &device, const Atmosphere &atmosphere, M
   return {firstSeconds, seconds, std::move(radiation), scheme.download()};
 }
 
-double difference(const Radiation &a, const Radiation &b, Field Profile::*field) {
-  return std::max(largestDifference((a.allSky.*field).values, (b.allSky.*field).values),
-                  largestDifference((a.clearSky.*field).values, (b.clearSky.*field).values));
-}
-
 /// How far the net flux at any level is from that at the top of its column.
 double variationWithHeight(const Field &flux) {
   const std::span<const float> rows = flux.values;

@@ -11,3 +11,10 @@ set(check trefoil-benchmark --check
 add_test(NAME benchmark_results COMMAND ${check} --limits)
 add_test(NAME benchmark_results_optimized COMMAND ${check})
 set_tests_properties(benchmark_results_optimized PROPERTIES ENVIRONMENT TREFOIL_EFFORT=2)
+
+if(TARGET trefoil-solar-mpi)
+  add_test(NAME solar_mpi COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/mpi_test.sh ${MPIEXEC_EXECUTABLE}
+                                  $<TARGET_FILE:trefoil-solar-mpi>)
+  set_tests_properties(solar_mpi PROPERTIES TIMEOUT 300
+                       ENVIRONMENT OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/etc/OpenCL/vendors)
+endif()
