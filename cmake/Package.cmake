@@ -1,0 +1,29 @@
+# `cpack` in the build folder makes the Debian package: see docs/installing.md.
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME trefoil)
+set(CPACK_PACKAGE_CONTACT "The Trefoil maintainers")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/StagePackage.cmake)
+
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION libs)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+    "An installable client driver for OpenCL 3.0 that runs kernels on the SIMD
+lanes and cores of the CPU.")
+set(CPACK_DEBIAN_PACKAGE_PROVIDES opencl-icd)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# The loader loads the driver, so dpkg-shlibdeps cannot see that the driver needs it.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-libopencl1 | libopencl1")
+
+# The Debian packages whose code ends up in our files: as static libraries, as embedded headers
+# and bitcode, or as inline functions and templates.
+set(CPACK_TREFOIL_BUILT_USING
+    llvm-22-dev libclang-22-dev libclang-common-22-dev libclc-22 libfmt-dev libtbb-dev
+    opencl-c-headers)
+if(TREFOIL_EXAMPLES)
+  list(APPEND CPACK_TREFOIL_BUILT_USING libcli11-dev libeigen3-dev)
+endif()
+set(CPACK_TREFOIL_LIBDIR ${CMAKE_INSTALL_LIBDIR})
+
+include(CPack)
