@@ -126,12 +126,12 @@ void Scheduler::add(Lock &lock, const std::shared_ptr<Task> &task,
 
 void Scheduler::signal(const std::shared_ptr<Task> &task, bool failed) {
   Lock lock(*this);
-  task->failed_ = failed;
+  if (failed) graph_.fail(*task);
   lock.finish(task);
 }
 
 bool Scheduler::wait(Task &task) {
-  if (task.isFinished()) return !task.failed_;
+  if (task.isFinished()) return !task.hasFailed();
   Lock lock(*this);
   return helpUntilFinished(lock, task);
 }
@@ -189,7 +189,7 @@ bool Scheduler::helpUntilFinished(Lock &lock, Task &awaited) {
       starved = wasOnOffer && starts_ == startsBefore;
     }
   }
-  return !awaited.failed_;
+  return !awaited.hasFailed();
 }
 
 Task *Scheduler::findHelpfulTask(Task &awaited) const {
@@ -259,12 +259,12 @@ void Scheduler::run(Lock &lock, Task &task, bool asWorker) {
   const bool nested = ownSeat.has_value();
   if (!nested) ownSeat = takeSeat();
   const unsigned seat = *ownSeat;
-  const bool alone = task.failed_ || task.partition_.threads() == 1;
+  const bool alone = task.hasFailed() || task.partition_.threads() == 1;
   if (++task.runners_ == task.partition_.threads() || alone) graph_.ready.remove(task);
   starts_.store(starts_.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed);
   lock.release();
 
-  const bool fullyClaimed = task.failed_ || runChunks(task, seat, asWorker && !alone);
+  const bool fullyClaimed = task.hasFailed() || runChunks(task, seat, asWorker && !alone);
   bool last = true;
   if (!alone) {
     lock.acquire();
@@ -277,7 +277,7 @@ void Scheduler::run(Lock &lock, Task &task, bool asWorker) {
 
   if (last) {
     task.work.reset();
-    if (task.observer) std::exchange(task.observer, nullptr)->finished(task.failed_);
+    if (task.observer) std::exchange(task.observer, nullptr)->finished(task.hasFailed());
     lock.acquire();
     lock.finish(std::move(task.self_));
   }

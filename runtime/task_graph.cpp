@@ -1,18 +1,21 @@
 #include "runtime/task_graph.h"
 
+#include <algorithm>
+
 namespace trefoil::runtime {
 
 void TaskGraph::reserve(Task &task, Dependencies dependencies) {
-  task.dependencies_.resize(dependencies.size(), {.passesFailure = true});
+  task.dependencies_.resize(dependencies.size());
 }
 
 void TaskGraph::add(const std::shared_ptr<Task> &added, Dependencies dependencies) noexcept {
   Task &task = *added;
   task.self_ = added;
+  task.priorFailures_ = failures_;
   for (std::size_t index = 0; index < dependencies.size(); ++index) {
     Task &dependency = *dependencies[index];
     if (dependency.isFinished())
-      task.failed_ |= dependency.failed_;
+      task.failure_ = std::max(task.failure_, dependency.failure_);
     else
       link(dependency, task, task.dependencies_[index]);
   }
@@ -33,15 +36,24 @@ void TaskGraph::add(const std::shared_ptr<Task> &added, Dependencies dependencie
 void TaskGraph::remove(Task &task) noexcept {
   if (Stream *stream = task.stream.get()) {
     const bool wasOldest = stream->unfinished_.front() == &task;
+    Task *next = stream->unfinished_.after(task);
     stream->unfinished_.remove(task);
     if (stream->barrier_ == &task) stream->barrier_ = nullptr;
-    Task *oldest = stream->unfinished_.front();
-    if (wasOldest && oldest && oldest->followsStream) meetDependency(*oldest);
+    if (next)
+      next->failureAhead_ = std::max({next->failureAhead_, task.failureAhead_, task.failure_});
+    if (wasOldest && next && next->followsStream) {
+      inheritThroughOrder(*next, next->failureAhead_);
+      meetDependency(*next);
+    }
   }
   while (Task::Edge *edge = task.successors_.front()) {
     task.successors_.remove(*edge);
-    if (edge->passesFailure && task.failed_) edge->successor->failed_ = true;
-    meetDependency(*edge->successor);
+    Task &successor = *edge->successor;
+    if (edge == &successor.barrierDependency_)
+      inheritThroughOrder(successor, task.failure_);
+    else
+      successor.failure_ = std::max(successor.failure_, task.failure_);
+    meetDependency(successor);
   }
 }
 
@@ -54,6 +66,10 @@ void TaskGraph::link(Task &predecessor, Task &successor, Task::Edge &edge) {
   edge.successor = &successor;
   predecessor.successors_.pushBack(edge);
   ++successor.unmet_;
+}
+
+void TaskGraph::inheritThroughOrder(Task &task, std::uint64_t failure) {
+  if (failure > task.priorFailures_) task.failure_ = std::max(task.failure_, failure);
 }
 
 void TaskGraph::meetDependency(Task &task) {

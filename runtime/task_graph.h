@@ -31,6 +31,8 @@ public:
   bool blocksStream = false;  ///< No later task of the stream starts before it has finished.
 
   bool isFinished() const { return finished_.isSet(); }
+  /// Settled once the task is ready. A task that has failed does not run its work.
+  bool hasFailed() const { return failure_ != 0; }
 
 private:
   friend class Scheduler;
@@ -40,7 +42,6 @@ private:
   /// Stored in the task that waits, and linked into a list of the task that it waits for.
   struct Edge {
     Task *successor = nullptr;
-    bool passesFailure = false;
     ListLinks<Edge> links;
   };
 
@@ -51,8 +52,12 @@ private:
   std::size_t unmet_ = 0;
   std::uint64_t position_ = 0; ///< In the stream.
   ListLinks<Task> streamLinks_, readyLinks_;
-  bool failed_ = false;
   Latch finished_;
+
+  // Failures are numbered from 1 as they are signalled.
+  std::uint64_t failure_ = 0;       ///< The latest one that has reached this task.
+  std::uint64_t failureAhead_ = 0;  ///< The latest one of the stream's earlier, finished tasks.
+  std::uint64_t priorFailures_ = 0; ///< How many there had been when this task was added.
 
   Partition partition_;
   unsigned runners_ = 0;
@@ -76,9 +81,11 @@ public:
 
   /// Makes the allocations that `add` needs. It needs no lock.
   static void reserve(Task &task, Dependencies dependencies);
-  /// The failure of a dependency makes the task fail without running. The order of a stream passes
-  /// no failure on: whether it did would depend on timing.
   void add(const std::shared_ptr<Task> &task, Dependencies dependencies) noexcept;
+  /// Starts a failure at a task that is about to be removed. Dependencies always pass it on. The
+  /// order of a stream passes it only to tasks that have been added by now, so the stream stays
+  /// usable, and no outcome depends on how far the threads have come.
+  void fail(Task &task) noexcept { task.failure_ = ++failures_; }
   /// Lets the successors of a task go on.
   void remove(Task &task) noexcept;
 
@@ -90,7 +97,10 @@ public:
 
 private:
   static void link(Task &predecessor, Task &successor, Task::Edge &edge);
+  static void inheritThroughOrder(Task &task, std::uint64_t failure);
   void meetDependency(Task &task);
+
+  std::uint64_t failures_ = 0;
 };
 
 } // namespace trefoil::runtime

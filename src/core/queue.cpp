@@ -29,7 +29,9 @@ std::shared_ptr<Event> Queue::enqueue(Command command, const WaitList &waitList,
     if (!command.blocking)
       scheduler().submit(task, waitList, device_->computeUnits());
     else if (!scheduler().submitAndWait(task, waitList, device_->computeUnits()))
-      fail(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "an event in the wait list has failed");
+      fail(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+           "the command did not run: an event in its wait list, or a command ahead of it, has "
+           "failed");
   } catch (const std::bad_alloc &) {
     task->observer.reset(); // The task and its event own each other until the task has run.
     throw;

@@ -108,17 +108,48 @@ TEST_F(Scheduler, AFailurePassesThroughWaitListsAcrossQueues) {
   bool ran = false, unrelatedRan = false;
   const Event direct = enqueueCall(first, [&] { ran = true; }, {gate});
   const Event indirect = enqueueCall(second, [&] { ran = true; }, {direct});
-  enqueueCall(first, [&] { unrelatedRan = true; });
+  enqueueCall(second, [&] { unrelatedRan = true; });
   check(clSetUserEventStatus(gate, -1234));
 
   EXPECT_EQ(waitFor(indirect), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
   EXPECT_EQ(waitFor(enqueueCall(second, [&] { ran = true; }, {direct})),
             CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
-  check(clFinish(first));
+  check(clFinish(second));
   EXPECT_EQ(statusOf(gate), -1234);
   EXPECT_LT(statusOf(direct), 0);
   EXPECT_FALSE(ran);
   EXPECT_TRUE(unrelatedRan);
+}
+
+TEST_F(Scheduler, AFailureReachesWhatIsQueuedBehindItButNothingEnqueuedLater) {
+  const Queue ordered = newQueue(), unordered = newQueue(kOutOfOrder);
+  const Event gate = userEvent(), slow = userEvent();
+  enqueueCall(ordered, [] {}, {gate, slow});
+  enqueueCall(unordered, [] {}, {gate, slow});
+  const Event behind = enqueueCall(ordered, [] {});
+  const Event marker = enqueue(clEnqueueMarkerWithWaitList, unordered, {});
+  enqueue(clEnqueueBarrierWithWaitList, unordered, {});
+  const Event behindBarrier = enqueueCall(unordered, [] {});
+  check(clSetUserEventStatus(gate, -1));
+  const std::array later{enqueueCall(ordered, [] {}), enqueueCall(unordered, [] {})};
+  check(clSetUserEventStatus(slow, CL_COMPLETE));
+
+  for (const Event &event : {behind, marker, behindBarrier})
+    EXPECT_EQ(waitFor(event), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+  for (const Event &event : later)
+    EXPECT_EQ(waitFor(event), CL_SUCCESS);
+}
+
+TEST_F(Scheduler, AMarkerIgnoresTheFailureOfALaterCommand) {
+  const Queue unordered = newQueue(kOutOfOrder);
+  const Event gate = userEvent(), failing = userEvent();
+  enqueueCall(unordered, [] {}, {gate});
+  const Event marker = enqueue(clEnqueueMarkerWithWaitList, unordered, {});
+  const Event later = enqueueCall(unordered, [] {}, {failing});
+  check(clSetUserEventStatus(failing, -1));
+  EXPECT_EQ(waitFor(later), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+  check(clSetUserEventStatus(gate, CL_COMPLETE));
+  EXPECT_EQ(waitFor(marker), CL_SUCCESS);
 }
 
 TEST_F(LongChain, AMillionCommandsNeedNoDeepStack) {

@@ -31,9 +31,10 @@ void inThreads(unsigned count, const std::function<void(std::mt19937 &)> &body) 
 struct Node {
   std::vector<const Node *> inputs;
   std::uint64_t seed = 0, value = 0, modelValue = 0;
-  bool fails = false;
+  unsigned failsInRound = 0; ///< The latest round of gates whose failure reaches it, if any.
   Event event;
 
+  bool fails() const { return failsInRound != 0; }
   std::uint64_t hashOf(std::uint64_t Node::*field) const {
     std::uint64_t hash = seed;
     for (const Node *input : inputs)
@@ -45,13 +46,27 @@ struct Node {
 /// One thread's graph, and the serial model of it.
 class RandomGraph {
 public:
-  RandomGraph(std::mt19937 &random, std::vector<Queue> queues) : random_(random) {
+  RandomGraph(std::mt19937 &random, std::vector<Queue> queues, bool gatesFail)
+      : random_(random), gatesFail_(gatesFail) {
     for (Queue &queue : queues) {
       const auto properties =
           info<cl_command_queue_properties>(clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES);
       lanes_.push_back({std::move(queue), !(properties & HostTest::kOutOfOrder)});
     }
   }
+
+  void run() {
+    for (int count = 0; count < 1500; ++count)
+      step();
+    finishAndCompare();
+  }
+
+private:
+  struct Lane {
+    Queue queue;
+    bool inOrder;
+    std::vector<const Node *> ordered, unordered; ///< Before and since the last barrier.
+  };
 
   void step() {
     const unsigned choice = random_() % 100;
@@ -67,28 +82,23 @@ public:
     for (const Lane &lane : lanes_)
       check(clFinish(lane.queue));
     for (const Node &node : nodes_) {
-      ASSERT_EQ(HostTest::statusOf(node.event) < 0, node.fails);
+      ASSERT_EQ(HostTest::statusOf(node.event) < 0, node.fails());
       ASSERT_EQ(node.value, node.modelValue);
     }
   }
 
-private:
-  struct Lane {
-    Queue queue;
-    bool inOrder;
-    std::vector<const Node *> ordered, unordered; ///< Before and since the last barrier.
-  };
-
   void addGate() {
-    gates_.push_back(
-        &nodes_.emplace_back(Node{.fails = random_() % 16 == 0, .event = HostTest::userEvent()}));
+    const bool fails = gatesFail_ && random_() % 8 == 0;
+    gates_.push_back(&nodes_.emplace_back(
+        Node{.failsInRound = fails ? round_ : 0, .event = HostTest::userEvent()}));
   }
 
   void openGates() {
     std::ranges::shuffle(gates_, random_);
     for (const Node *gate : gates_)
-      check(clSetUserEventStatus(gate->event, gate->fails ? -1 : 0));
+      check(clSetUserEventStatus(gate->event, gate->fails() ? -1 : 0));
     gates_.clear();
+    ++round_;
   }
 
   void addBarrier() {
@@ -101,22 +111,24 @@ private:
     openGates();
     if (nodes_.empty()) return;
     const Node &node = recentNode();
-    EXPECT_EQ(HostTest::waitFor(node.event) != CL_SUCCESS, node.fails);
+    EXPECT_EQ(HostTest::waitFor(node.event) != CL_SUCCESS, node.fails());
     EXPECT_EQ(node.value, node.modelValue);
   }
 
   void addCall() {
     Lane &lane = lanes_[random_() % lanes_.size()];
     Node made{.inputs = lane.ordered, .seed = random_()};
+    for (const Node *ahead : lane.ordered)
+      if (ahead->failsInRound == round_) made.failsInRound = round_;
     HostTest::Events after;
     for (unsigned count = nodes_.empty() ? 0 : random_() % 3; count > 0; --count) {
       const Node &input = recentNode();
       made.inputs.push_back(&input);
-      made.fails |= input.fails;
+      made.failsInRound = std::max(made.failsInRound, input.failsInRound);
       after.push_back(input.event);
     }
     Node &node = nodes_.emplace_back(std::move(made));
-    if (!node.fails) node.modelValue = node.hashOf(&Node::modelValue);
+    if (!node.fails()) node.modelValue = node.hashOf(&Node::modelValue);
     node.event = HostTest::enqueueCall(
         lane.queue, [&node] { node.value = node.hashOf(&Node::value); }, after);
     if (lane.inOrder)
@@ -130,6 +142,8 @@ private:
   }
 
   std::mt19937 &random_;
+  bool gatesFail_;
+  unsigned round_ = 1; ///< Ends when the gates are opened.
   std::vector<Lane> lanes_;
   std::deque<Node> nodes_;
   std::vector<const Node *> gates_;
@@ -138,10 +152,18 @@ private:
 TEST_F(Stress, RandomEventGraphsOnSharedQueuesMatchASerialModel) {
   const Queue sharedInOrder = newQueue(), sharedUnordered = newQueue(kOutOfOrder);
   inThreads(16, [&](std::mt19937 &random) {
-    RandomGraph graph(random, {sharedInOrder, sharedUnordered, newQueue(), newQueue(kOutOfOrder)});
-    for (int step = 0; step < 1500; ++step)
-      graph.step();
-    graph.finishAndCompare();
+    RandomGraph(random, {sharedInOrder, sharedUnordered, newQueue(), newQueue(kOutOfOrder)},
+                /*gatesFail=*/false)
+        .run();
+  });
+}
+
+// On a shared queue a failure would reach other threads' commands, which the model does not know.
+TEST_F(Stress, FailuresInRandomEventGraphsReachWhatASerialModelSays) {
+  inThreads(4, [](std::mt19937 &random) {
+    RandomGraph(random, {newQueue(), newQueue(kOutOfOrder), newQueue(kOutOfOrder)},
+                /*gatesFail=*/true)
+        .run();
   });
 }
 
