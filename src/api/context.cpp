@@ -37,22 +37,25 @@ void describe(const Context &context, cl_context_info param, Reply reply) {
 } // namespace
 
 cl_context clCreateContext(const cl_context_properties *properties, cl_uint deviceCount,
-                           const cl_device_id *devices, Context::ErrorCallback onError,
+                           const cl_device_id *devices, ErrorListener::Callback onError,
                            void *userData, cl_int *status) {
-  return apiCall(__func__, nullptr, status, [&] {
+  const ErrorListener listener{onError, userData};
+  return apiCall(__func__, listener, status, [&] {
     auto copy = readContextProperties(properties);
     requireCallbackForUserData(onError, userData);
     const Devices listed = unwrapDevices(requiredList(devices, deviceCount, "devices"));
-    return create<Context>(withoutRepeats(listed), std::move(copy), onError, userData);
+    return create<Context>(withoutRepeats(listed), std::move(copy), listener);
   });
 }
 
 cl_context clCreateContextFromType(const cl_context_properties *properties, cl_device_type type,
-                                   Context::ErrorCallback onError, void *userData, cl_int *status) {
-  return apiCall(__func__, nullptr, status, [&] {
+                                   ErrorListener::Callback onError, void *userData,
+                                   cl_int *status) {
+  const ErrorListener listener{onError, userData};
+  return apiCall(__func__, listener, status, [&] {
     auto copy = readContextProperties(properties);
     requireCallbackForUserData(onError, userData);
-    return create<Context>(Devices{share(deviceOfType(type))}, std::move(copy), onError, userData);
+    return create<Context>(Devices{share(deviceOfType(type))}, std::move(copy), listener);
   });
 }
 

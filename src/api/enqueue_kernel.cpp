@@ -76,6 +76,7 @@ cl_int clEnqueueNativeKernel(cl_command_queue queue, NativeFunction function, vo
     }
     submission.submit(
         {CL_COMMAND_NATIVE_KERNEL,
-         nativeKernelWork(function, {static_cast<const std::byte *>(arguments), bytes}, buffers)});
+         nativeKernelWork(submission.queue().context(), function,
+                          {static_cast<const std::byte *>(arguments), bytes}, buffers)});
   });
 }

@@ -10,12 +10,15 @@
 
 namespace trefoil {
 
-/// Turns the current exception into an error code, and gives its message to the context of the
-/// handle `subject`, and to stderr if the user has asked for that.
-cl_int reportFailure(const char *function, const void *subject) noexcept;
+/// Turns the current exception into an error code, and gives its message to the listener, and to
+/// stderr if the user has asked for that.
+cl_int reportFailure(const char *function, ErrorListener listener) noexcept;
+/// The same, for the listener of the context that the handle belongs to.
+cl_int reportFailure(const char *function, const void *handle) noexcept;
 
-/// The one error boundary: no exception reaches the application.
-cl_int apiCall(const char *function, const void *subject, auto &&body) noexcept {
+/// The one error boundary: no exception reaches the application. `subject` is a handle or a
+/// listener.
+cl_int apiCall(const char *function, auto subject, auto &&body) noexcept {
   try {
     body();
     return CL_SUCCESS;
@@ -25,7 +28,7 @@ cl_int apiCall(const char *function, const void *subject, auto &&body) noexcept 
 }
 
 /// The same, for an entry point that returns a pointer, and its error code through `status`.
-auto apiCall(const char *function, const void *subject, cl_int *status, auto &&body) noexcept {
+auto apiCall(const char *function, auto subject, cl_int *status, auto &&body) noexcept {
   decltype(body()) result = nullptr;
   const cl_int code = apiCall(function, subject, [&] { result = body(); });
   if (status) *status = code;

@@ -66,11 +66,11 @@ std::unique_ptr<runtime::Work> holdWork(Memory &memory) {
   return work;
 }
 
-std::unique_ptr<runtime::Work> nativeKernelWork(NativeFunction function,
+std::unique_ptr<runtime::Work> nativeKernelWork(Context &context, NativeFunction function,
                                                 std::span<const std::byte> arguments,
                                                 std::span<const BufferArgument> buffers) {
   runtime::ArgumentBlock block(arguments);
-  runtime::Owners owners;
+  runtime::Owners owners{context.shared_from_this()};
   for (const auto &[buffer, offset] : buffers) {
     const std::byte *address = buffer ? buffer->data() : nullptr;
     std::memcpy(&block.bytes()[offset], static_cast<const void *>(&address), sizeof address);

@@ -31,7 +31,8 @@ struct BufferArgument {
 };
 
 using NativeFunction = void(CL_CALLBACK *)(void *);
-std::unique_ptr<runtime::Work> nativeKernelWork(NativeFunction function,
+/// Keeps the context alive too, whose destructor callback may free what the function uses.
+std::unique_ptr<runtime::Work> nativeKernelWork(Context &context, NativeFunction function,
                                                 std::span<const std::byte> arguments,
                                                 std::span<const BufferArgument> buffers);
 

@@ -4,30 +4,35 @@
 
 namespace trefoil {
 
+/// The application's callback for the errors of a context, if it gave one.
+struct ErrorListener {
+  using Callback = void(CL_CALLBACK *)(const char *, const void *, size_t, void *);
+  Callback callback = nullptr;
+  void *userData = nullptr;
+};
+
 class Context : public ObjectOf<cl_context, ObjectKind::Context, CL_INVALID_CONTEXT> {
 public:
   static constexpr std::string_view kName = "context";
-  using ErrorCallback = void(CL_CALLBACK *)(const char *, const void *, size_t, void *);
 
-  Context(Devices devices, std::vector<cl_context_properties> properties, ErrorCallback onError,
-          void *userData);
+  Context(Devices devices, std::vector<cl_context_properties> properties,
+          ErrorListener errorListener);
   ~Context() override { destructorCallbacks.run(); }
 
   Context *owningContext() override { return this; }
   const Devices &devices() const { return devices_; }
   const std::vector<cl_context_properties> &properties() const { return properties_; }
+  ErrorListener errorListener() const { return errorListener_; }
 
   /// Fails with CL_INVALID_DEVICE unless the device, or one that it was split from, is listed.
   void requireDevice(const Device &device) const;
-  void reportError(const char *message) const;
 
   DestructorCallbacks destructorCallbacks;
 
 private:
   Devices devices_;
   std::vector<cl_context_properties> properties_;
-  ErrorCallback onError_;
-  void *userData_;
+  ErrorListener errorListener_;
 };
 
 /// An object that belongs to a context, and keeps it alive.

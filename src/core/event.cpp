@@ -27,7 +27,7 @@ Event::Event(Queue &queue, cl_command_type type, std::shared_ptr<runtime::Task> 
 }
 
 Event::~Event() {
-  if (!queue_ && status() > CL_COMPLETE) scheduler().signal(task_, /*failed=*/true);
+  if (!queue_ && advance(CL_INVALID_EVENT)) scheduler().signal(task_, /*failed=*/true);
 }
 
 const Event::Times &Event::times() const {

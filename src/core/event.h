@@ -24,7 +24,7 @@ public:
   explicit Event(Context &context);
   Event(Queue &queue, cl_command_type type, std::shared_ptr<runtime::Task> task);
 
-  /// A user event that ends without a status fails, so that nothing waits for it for ever.
+  /// A user event that ends without a status fails, so that its callbacks and dependants go on.
   ~Event() override;
 
   /// Null for a user event.

@@ -41,7 +41,9 @@ TEST_F(EventStatus, OnlyAUserEventCanBeSetAndOnlyOnce) {
   EXPECT_EQ(clSetUserEventStatus(enqueueCall(queue(), [] {}), CL_COMPLETE), CL_INVALID_EVENT);
 }
 
-TEST_F(EventStatus, AUserEventReleasedWithoutAStatusFailsItsDependants) {
+TEST_F(EventStatus, AUserEventReleasedWithoutAStatusCallsBackAndFailsItsDependants) {
+  watch(userEvent(), CL_COMPLETE);
+  EXPECT_THAT(seen, ElementsAre(testing::Lt(0)));
   const Event orphan = enqueueCall(queue(), [] {}, {userEvent()});
   EXPECT_EQ(waitFor(orphan), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
 }

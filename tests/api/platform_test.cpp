@@ -90,6 +90,10 @@ TEST_F(Platform, AnErrorReachesTheContextsCallbackWithItsCause) {
   EXPECT_EQ(refusal(clCreateBuffer, own, 0, 0, nullptr), CL_INVALID_BUFFER_SIZE);
   EXPECT_THAT(message, AllOf(HasSubstr("clCreateBuffer"), HasSubstr("CL_INVALID_BUFFER_SIZE"),
                              HasSubstr("size is 0")));
+
+  EXPECT_EQ(refusal(clCreateContextFromType, nullptr, CL_DEVICE_TYPE_GPU, record, &message),
+            CL_DEVICE_NOT_FOUND);
+  EXPECT_THAT(message, HasSubstr("the only device is a CPU"));
 }
 
 TEST_F(Handles, OneOfAnotherKindIsRefused) {
@@ -133,6 +137,22 @@ TEST_F(Handles, AContextEndsAfterItsLastObjectAndCallsBackInReverse) {
   EXPECT_THAT(calls, ElementsAre());
   memory = {};
   EXPECT_THAT(calls, ElementsAre(2, 1));
+}
+
+TEST_F(Handles, AContextOutlivesItsNativeKernels) {
+  static std::atomic<bool> released, destroyed;
+  released = destroyed = false;
+  {
+    const Context own = newContext();
+    check(
+        clSetContextDestructorCallback(own, [](cl_context, void *) { destroyed = true; }, nullptr));
+    const auto awaitRelease = [](void *) { eventually([] { return released.load(); }); };
+    check(clEnqueueNativeKernel(create<Queue>(clCreateCommandQueue, own, device(), 0), awaitRelease,
+                                nullptr, 0, 0, nullptr, nullptr, 0, nullptr, nullptr));
+  }
+  EXPECT_FALSE(destroyed);
+  released = true;
+  EXPECT_TRUE(eventually([] { return destroyed.load(); }));
 }
 
 } // namespace
