@@ -17,7 +17,8 @@ _GAVE_UP = re.compile(
     r"skipping (the |long |atomic_flag )?test\b(?! for)|skipping function|skipping progvar"
     r"|test (not run|not executed|not supported|can not run)"
     r"|(^|\n)(extension )?cl_\w+ (extension )?is not supported\.?\n\S+ passed"
-    r"|does not support CL_EXEC_NATIVE_KERNEL|not yet supported here",
+    r"|does not support CL_EXEC_NATIVE_KERNEL|not yet supported here"
+    r"|non-uniform work-groups are not supported",
     re.IGNORECASE,
 )
 
