@@ -1,13 +1,15 @@
-"""Runs the Khronos OpenCL-CTS or piglit on the driver, and keeps the results."""
+"""Runs the Khronos OpenCL-CTS, piglit or applications on the driver, and keeps the results."""
 
 import argparse
+import os
 import signal
 import sys
+import tempfile
 from dataclasses import fields
 from pathlib import Path
 
-from . import cts, piglit, report, results, runner
-from .cases import UsageError
+from . import applications, cts, piglit, report, results, runner
+from .cases import Suite, UsageError
 
 _PROJECT = Path(__file__).parent.parent
 
@@ -45,8 +47,21 @@ def _parser() -> argparse.ArgumentParser:
     piglit_parser.add_argument("--root", type=_absolute, help="piglit's folder (default: Debian's)",
                                default=next(Path("/usr/lib").glob("*/piglit"), "/usr/lib/piglit"))
     _add_run_options(piglit_parser, timeout=120)
+    applications_parser = commands.add_parser("applications", help="run programs written elsewhere")
+    add = applications_parser.add_argument
+    add("--pyopencl", type=_absolute, metavar="CHECKOUT", help="of the installed version")
+    add("--katsdpsigproc", type=_absolute, metavar="CHECKOUT", help="its source folder")
+    add("--arraymancer", type=_absolute, metavar="PROGRAM", help="its built tests_opencl")
+    _add_run_options(applications_parser, timeout=900)
     commands.add_parser("report", help="rewrite the tables in docs/conformance.md")
     return parser
+
+
+def _find_suites(arguments: argparse.Namespace) -> list[Suite]:
+    if arguments.source == "applications":
+        return applications.find_suites(arguments.pyopencl, arguments.katsdpsigproc,
+                                        arguments.arraymancer)
+    return (cts.find_suites if arguments.source == "cts" else piglit.find_suites)(arguments.root)
 
 
 def _execute(arguments: argparse.Namespace) -> int:
@@ -54,14 +69,16 @@ def _execute(arguments: argparse.Namespace) -> int:
         report.update(_PROJECT / "docs/conformance.md", results.RESULTS)
         return 0
     request = runner.Request(**{f.name: getattr(arguments, f.name) for f in fields(runner.Request)})
-    find_suites = cts.find_suites if request.source == "cts" else piglit.find_suites
-    plans = runner.make_plans(request, find_suites(arguments.root))
+    plans = runner.make_plans(request, _find_suites(arguments))
     if arguments.list:
         for plan in plans:
             for case in plan.cases:
                 print(f"{plan.suite.name}/{case.name}:", *case.command)
         return 0
-    regressions = runner.run(request, plans)
+    # Every run starts with empty caches, the applications' own too, so that its times compare.
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ.update(XDG_CACHE_HOME=scratch, XDG_DATA_HOME=scratch)
+        regressions = runner.run(request, plans)
     print(f"{regressions} regressions in {sum(len(plan.cases) for plan in plans)} cases")
     return 1 if regressions else 0
 

@@ -6,7 +6,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-from conformance import piglit
+from conformance import applications, piglit
 from conformance.cases import Outcome
 
 SUITE = r"""#!/bin/sh
@@ -80,6 +80,21 @@ class RunnerTest(unittest.TestCase):
         for part in (Outcome.PASS, Outcome.SKIP, Outcome.FAIL):
             output = f'PIGLIT: {{"subtest": {{"a": "{part}"}}}}\nPIGLIT: {{"result": "pass"}}\n'
             self.assertEqual(piglit.classify(0, output), part)
+
+
+class ApplicationVerdictTest(unittest.TestCase):
+    def test_pytest_passes_only_if_a_test_had_a_device(self) -> None:
+        host_only = "test_a.py::test_parse[1] PASSED\n"
+        self.assertEqual(applications.judge_pytest(0, host_only), Outcome.FAIL)
+        on_device = host_only + "test_a.py::test_fill[Some CPU (Trefoil)] PASSED\n"
+        self.assertEqual(applications.judge_pytest(0, on_device), Outcome.PASS)
+        self.assertEqual(applications.judge_pytest(1, on_device), Outcome.FAIL)
+
+    def test_clblast_passes_only_with_passes_and_no_failure(self) -> None:
+        for passed, failed, outcome in ((10, 0, Outcome.PASS), (0, 0, Outcome.FAIL),
+                                        (10, 10, Outcome.FAIL)):
+            output = f"   {passed} test(s) passed\n   {failed} test(s) failed\n"
+            self.assertEqual(applications.judge_clblast(0, output), outcome)
 
 
 if __name__ == "__main__":
