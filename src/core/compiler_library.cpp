@@ -1,5 +1,6 @@
 #include "core/compiler_library.h"
 
+#include "contract/compiler_memory.h"
 #include "core/error.h"
 #include "core/settings.h"
 
@@ -19,6 +20,7 @@ const std::filesystem::path &driverFolder = *[] {
 }();
 
 Compiler &load() {
+  requireMemoryForCompiler();
   void *library = dlopen((driverFolder / TREFOIL_COMPILER_LIBRARY).c_str(), RTLD_LAZY | RTLD_LOCAL);
   void *create = library ? dlsym(library, kCreateCompilerSymbol) : nullptr;
   if (!create) fail(CL_COMPILER_NOT_AVAILABLE, "the compiler cannot be loaded: {}", dlerror());

@@ -1,6 +1,7 @@
 #include "compiler/jit/compiler_thread.h"
 
 #include "contract/compiler.h"
+#include "contract/compiler_memory.h"
 
 #include <llvm/Support/ErrorHandling.h>
 
@@ -12,10 +13,6 @@
 
 namespace trefoil::compiler {
 namespace {
-
-/// Address space only: pages are taken as they are touched. The front end's limits on nesting
-/// keep the deepest recursion well below this.
-constexpr std::size_t kStackBytes = 256 << 20;
 
 struct Job {
   llvm::function_ref<void()> body;
@@ -73,6 +70,7 @@ void abandonJob(std::exception_ptr error) {
 
 void runOnCompilerThread(llvm::function_ref<void()> body) {
   if (currentJob) return body();
+  requireMemoryForCompiler();
   static std::once_flag installed;
   std::call_once(installed, installHandlers);
 
@@ -80,7 +78,7 @@ void runOnCompilerThread(llvm::function_ref<void()> body) {
   const sigset_t blocked = asynchronousSignals();
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, kStackBytes);
+  pthread_attr_setstacksize(&attributes, kCompilerStackBytes);
   pthread_attr_setsigmask_np(&attributes, &blocked);
   pthread_t thread;
   const int error = pthread_create(&thread, &attributes, runJob, &job);
