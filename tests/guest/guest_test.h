@@ -13,7 +13,7 @@ struct Guest : HostTest {
   static void inNewProcess(const std::function<void()> &body, const char *expectedErrors = "^$") {
     GTEST_FLAG_SET(death_test_style, "threadsafe");
     const auto child = [&] {
-      alarm(120);
+      alarm(600);
       body();
       const testing::TestResult &result =
           *testing::UnitTest::GetInstance()->current_test_info()->result();

@@ -120,14 +120,16 @@ TEST_F(Guest, AGroupWhosePrivateMemoryCannotBeHadIsRefusedAndASmallerOneRuns) {
 TEST_F(Guest, MemoryStaysFlatWhileProgramsAreBuiltAndReleased) {
   inNewProcess([] {
     const auto value = zeros<cl_int>(1);
+    const char *setting = std::getenv("TREFOIL_STRESS_BUILDS");
+    const int cycles = setting ? std::stoi(setting) : 150;
     long afterWarmUp = 0;
-    for (int cycle = 0; cycle < 150; ++cycle) {
+    for (int cycle = 0; cycle < cycles; ++cycle) {
       run(build("kernel void f(global int *v) { *v = N; }", "-DN=" + std::to_string(cycle)),
           {.global = 1}, value);
       if (cycle == 50) afterWarmUp = processStatus("RssAnon:");
     }
     EXPECT_LT(processStatus("RssAnon:"), afterWarmUp + (2 << 10));
-    EXPECT_THAT(read(value), testing::ElementsAre(149));
+    EXPECT_THAT(read(value), testing::ElementsAre(cycles - 1));
   });
 }
 
