@@ -13,8 +13,6 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 lanes and cores of the CPU.")
 set(CPACK_DEBIAN_PACKAGE_PROVIDES opencl-icd)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# The loader loads the driver, so dpkg-shlibdeps cannot see that the driver needs it.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-libopencl1 | libopencl1")
 
 # The Debian packages whose code ends up in our files: as static libraries, as embedded headers
 # and bitcode, or as inline functions and templates.
@@ -23,7 +21,11 @@ set(CPACK_TREFOIL_BUILT_USING
     opencl-c-headers)
 if(TREFOIL_EXAMPLES)
   list(APPEND CPACK_TREFOIL_BUILT_USING libcli11-dev libeigen3-dev)
+else()
+  # dpkg-shlibdeps learns of the loader only from the examples.
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-libopencl1 | libopencl1")
 endif()
 set(CPACK_TREFOIL_LIBDIR ${CMAKE_INSTALL_LIBDIR})
+set(CPACK_TREFOIL_MULTIARCH ${CMAKE_LIBRARY_ARCHITECTURE})
 
 include(CPack)

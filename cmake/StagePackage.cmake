@@ -2,9 +2,16 @@
 set(root ${CPACK_TEMPORARY_DIRECTORY})
 set(prefix ${CPACK_PACKAGING_INSTALL_PREFIX})
 
+# Only the loader opens our libraries. In a folder of their own they need no ldconfig script, which
+# would keep the package in dpkg's records after removal.
+set(libraries ${prefix}/lib/${CPACK_TREFOIL_MULTIARCH}/trefoil)
+file(GLOB installed ${root}${prefix}/${CPACK_TREFOIL_LIBDIR}/*.so)
+file(COPY ${installed} DESTINATION ${root}${libraries})
+file(REMOVE ${installed})
+
 # The loader reads /etc whatever the prefix. The file is not a conffile, so removal deletes it.
 file(REMOVE_RECURSE ${root}${prefix}/etc)
-file(WRITE ${root}/etc/OpenCL/vendors/trefoil.icd "${prefix}/${CPACK_TREFOIL_LIBDIR}/libtrefoil.so\n")
+file(WRITE ${root}/etc/OpenCL/vendors/trefoil.icd "${libraries}/libtrefoil.so\n")
 
 set(copyright ${root}${prefix}/share/doc/trefoil/copyright)
 file(WRITE ${copyright} "Trefoil contains code from the Debian packages below.\n"
