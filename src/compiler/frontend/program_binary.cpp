@@ -32,7 +32,7 @@ namespace {
 constexpr std::string_view kMagic = "\177TREFOIL";
 constexpr std::uint32_t kFormatVersion = 1;
 
-[[noreturn]] void reject(const std::string &cause) {
+[[noreturn]] void rejectBinary(const std::string &cause) {
   failBuild(BuildStatus::InvalidBinary, "the program binary " + cause);
 }
 
@@ -56,21 +56,22 @@ std::string encodeBinary(PortableProgram program) {
 }
 
 PortableProgram decodeBinary(std::string_view binary) try {
-  if (!binary.starts_with(kMagic)) reject("was not made by Trefoil");
+  if (!binary.starts_with(kMagic)) rejectBinary("was not made by Trefoil");
   ByteReader reader(binary.substr(kMagic.size()));
   std::uint32_t version = 0;
   reader(version);
   if (version != kFormatVersion)
-    reject("has format version " + std::to_string(version) + "; this release reads version " +
-           std::to_string(kFormatVersion));
+    rejectBinary("has format version " + std::to_string(version) + "; this release reads version " +
+                 std::to_string(kFormatVersion));
   const llvm::StringRef checksum = reader.take(kDigestBytes);
-  if (checksum != digestOf(reader.rest)) reject("is truncated or damaged: its checksum is wrong");
+  if (checksum != digestOf(reader.rest))
+    rejectBinary("is truncated or damaged: its checksum is wrong");
   PortableProgram program;
   reader(program);
-  if (!reader.rest.empty() || !isWellFormed(program)) reject("is malformed");
+  if (!reader.rest.empty() || !isWellFormed(program)) rejectBinary("is malformed");
   return program;
 } catch (const std::out_of_range &) {
-  reject("is truncated");
+  rejectBinary("is truncated");
 }
 
 std::string_view binaryChecksum(std::string_view binary) {
