@@ -97,14 +97,14 @@ TEST_F(Barriers, AFixedLocalAddressSeesWhatSingleLanesWrote) {
 
 TEST_F(Barriers, ALongRowOfConditionalOnesRunsThoseThatAreChosen) {
   std::string source = "kernel void turn(global int *out, uint chosen) { local int ring[32];"
-                       "int me = get_local_id(0), value = me;";
+                       "int me = get_local_id(0), value = me; if (me >= 32) return;";
   for (int step = 0; step < 20; ++step)
     source += "if (chosen >> " + std::to_string(step) + R"( & 1) {
       ring[me] = value; barrier(CLK_LOCAL_MEM_FENCE);
       value = ring[(me + 1) % 32]; barrier(CLK_LOCAL_MEM_FENCE);
     } value += 100;)";
   auto out = zeros<cl_int>(32);
-  run(build(source + "out[me] = value; }"), {.global = 32, .local = 32}, out, cl_uint{0x8c031});
+  run(build(source + "out[me] = value; }"), {.global = 40, .local = 40}, out, cl_uint{0x8c031});
   EXPECT_EQ(read(out), tabulate(32, [](int me) { return (me + 6) % 32 + 2000; }));
 }
 

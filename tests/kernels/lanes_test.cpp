@@ -140,6 +140,46 @@ TEST_F(Lanes, ASpinLockBetweenWorkItemsDoesNotHang) {
   EXPECT_THAT(read(state), ElementsAre(0, 500));
 }
 
+TEST_F(Lanes, ALockOnABitHandsOutDistinctTicketsThatOutlastABarrier) {
+  auto kernel = build(R"(kernel void queue_up(global int *state, global int *out) {
+    int ticket = -1;
+    while (ticket < 0)
+      if (atomic_or(state, 1) == 0) {
+        mem_fence(CLK_GLOBAL_MEM_FENCE);
+        ticket = state[1]++;
+        mem_fence(CLK_GLOBAL_MEM_FENCE);
+        atomic_and(state, 0);
+      }
+    int seen = state[1];
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    out[ticket] = seen > ticket ? ticket + 1 : 0;
+  })");
+  auto out = zeros<cl_int>(64);
+  run(kernel, {.global = 64, .local = 64}, zeros<cl_int>(2), out);
+  EXPECT_EQ(read(out), tabulate(64, [](int i) { return i + 1; }));
+}
+
+TEST_F(Lanes, ALoopMayBeBoundedByAnArgumentOf128Bits) {
+  auto kernel = build(R"(kernel void sum(global int *out, long long n) {
+    for (long long k = 0; k < n; k++) out[get_global_id(0)] += k;
+  })");
+  auto out = zeros<cl_int>(20);
+  run(kernel, {.global = 20}, out, std::array<cl_ulong, 2>{5, 0});
+  EXPECT_EQ(read(out), std::vector(20, 10));
+}
+
+TEST_F(Lanes, MegabytesOfPrivateMemoryWorkBesideALoopDownTheColumns) {
+  auto kernel = build(R"(kernel void sums(global const int *in, global int *out, int rows) {
+    int table[1 << 20], i = get_global_id(0), sum = 0;
+    table[i] = i;
+    for (int row = 0; row < rows; row++) sum += in[row * 65536 + i];
+    out[i] = sum + table[i + in[0] - 1];
+  })");
+  auto out = zeros<cl_int>(65536);
+  run(kernel, {.global = 65536}, buffer(std::vector(10 * 65536, 1)), out, cl_int{10});
+  EXPECT_EQ(read(out), tabulate(65536, [](int i) { return i + 10; }));
+}
+
 TEST_F(Lanes, ATiledProductIsRightAtItsRaggedEdges) {
   constexpr int kSize = 37;
   auto kernel = build(R"(kernel void gram(global const int *a, global int *c, int n) {

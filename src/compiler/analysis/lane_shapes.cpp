@@ -1,5 +1,6 @@
 #include "compiler/analysis/lane_shapes.h"
 
+#include "compiler/analysis/locks.h"
 #include "compiler/analysis/primitives.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -15,7 +16,7 @@ bool mayPointToPrivateArray(const Value *pointer) {
   unsigned space = pointer->getType()->getPointerAddressSpace();
   if (space != kPrivate && space != kGeneric) return false;
   SmallVector<const Value *, 4> objects;
-  getUnderlyingObjects(pointer, objects, nullptr, 0);
+  getUnderlyingObjects(pointer, objects, nullptr, kMaxPointerSteps);
   return any_of(objects, IsaPred<AllocaInst>);
 }
 
@@ -31,8 +32,10 @@ Neighbours Neighbours::inGang(unsigned dimension, unsigned width, bool alignedGl
   return gang;
 }
 
-Neighbours Neighbours::inGroup() {
-  Neighbours group{.lane = Shape::varying(), .gangFrame = Shape::varying()};
+Neighbours Neighbours::inGroup(Function &kernel) {
+  Neighbours group{.lane = Shape::varying(),
+                   .gangFrame = Shape::varying(),
+                   .agreeOn = mayTakeLocks(kernel) ? NoLoads : PlainLoads};
   group.localId.fill(Shape::varying());
   group.globalId.fill(Shape::varying());
   return group;
@@ -94,9 +97,9 @@ Shape LaneShapes::deriveLoad(const LoadInst &load) const {
     };
     return {Shape::Kind(field(0)), field(1), uint8_t(field(2)), uint8_t(field(3))};
   }
-  // Another gang may change a volatile or atomic value in the meantime.
-  bool comparesGangs = !neighbours.gangFrame.isUniform();
-  if (!isUniform(load.getPointerOperand()) || (comparesGangs && !load.isSimple()) ||
+  bool agree = neighbours.agreeOn == Neighbours::AllLoads ||
+               (neighbours.agreeOn == Neighbours::PlainLoads && load.isSimple());
+  if (!isUniform(load.getPointerOperand()) || !agree ||
       mayPointToPrivateArray(load.getPointerOperand()))
     return Shape::varying();
   return Shape::uniform();

@@ -15,12 +15,15 @@ struct Neighbours {
   std::array<Shape, 3> globalId;
   Shape lane;
   Shape gangFrame;
+  /// Which loads from one address give them all one value. Lanes load at one instant. Gangs take
+  /// turns, so they agree only on memory that nothing changes between two barriers.
+  enum Agreement : std::uint8_t { AllLoads, PlainLoads, NoLoads } agreeOn = AllLoads;
 
   /// The lanes of a gang: `width` consecutive work-items of one dimension, starting at a local id
   /// that is a multiple of `width`, and at such a global id if `alignedGlobally`.
   static Neighbours inGang(unsigned dimension, unsigned width, bool alignedGlobally);
-  /// All work-items of a group.
-  static Neighbours inGroup();
+  /// All work-items of a group that runs `kernel`.
+  static Neighbours inGroup(llvm::Function &kernel);
 };
 
 /// Needs: The form that ControlTree needs. Until private arrays have been placed in the gang's

@@ -1,5 +1,7 @@
 #include "compiler/analysis/linear_address.h"
 
+#include "compiler/analysis/primitives.h"
+
 #include <llvm/IR/Operator.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -18,7 +20,8 @@ bool holdsWord(const Value *value) { return value->getType()->getIntegerBitWidth
 } // namespace
 
 LinearAddress::LinearAddress(Value *pointer, const DataLayout &layout) : root(pointer) {
-  while (auto *step = dyn_cast<GEPOperator>(root)) {
+  for (unsigned steps = 0; steps < kMaxPointerSteps && isa<GEPOperator>(root); ++steps) {
+    auto *step = cast<GEPOperator>(root);
     SmallMapVector<Value *, APInt, 4> indices;
     APInt offset(64, 0);
     if (!step->collectOffset(layout, 64, indices, offset)) break;

@@ -24,7 +24,7 @@ bool isPixelPointer(const Value *object) {
 bool isNear(const Value *pointer, bool smallBuffers) {
   if (pointer->getType()->getPointerAddressSpace() == kLocal) return true;
   SmallVector<const Value *, 4> objects;
-  getUnderlyingObjects(pointer, objects, nullptr, 0);
+  getUnderlyingObjects(pointer, objects, nullptr, kMaxPointerSteps);
   return all_of(objects, [&](const Value *object) {
     if (isa<Argument>(object) || isPixelPointer(object)) return smallBuffers;
     return isa<GlobalVariable, AllocaInst>(object) || isPrimitive(object, Primitive::GangFrame);

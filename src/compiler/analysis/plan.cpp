@@ -1,6 +1,7 @@
 #include "compiler/analysis/plan.h"
 
 #include "compiler/analysis/cost_model.h"
+#include "compiler/analysis/locks.h"
 #include "compiler/analysis/primitives.h"
 #include "compiler/analysis/tiling.h"
 
@@ -15,6 +16,7 @@ namespace trefoil::compiler {
 namespace {
 
 constexpr uint64_t kMaxGangPrivateBytes = 64 << 20;
+constexpr uint64_t kMaxBreadthFirstPrivateBytes = 256;
 
 /// Dimension 0 is nearly always the contiguous one, so another must be clearly better.
 constexpr double kOtherDimensionPenalty = 1.2;
@@ -25,17 +27,6 @@ uint64_t privateBytesOf(const Function &kernel) {
     if (const auto *array = dyn_cast<AllocaInst>(&instruction))
       bytes += array->getAllocationSize(kernel.getDataLayout()).value_or(TypeSize::getZero());
   return bytes;
-}
-
-/// A lane that spins on a lock would keep the lane that holds it from going on.
-bool mayTakeLocks(Function &kernel) {
-  ControlTree control(kernel);
-  return any_of(instructions(kernel), [&](const Instruction &instruction) {
-    const auto *update = dyn_cast<AtomicRMWInst>(&instruction);
-    bool exchanges = isa<AtomicCmpXchgInst>(instruction) ||
-                     (update && update->getOperation() == AtomicRMWInst::Xchg);
-    return exchanges && control.nodeOf(instruction.getParent()).enclosing;
-  });
 }
 
 bool readsId(const Function &kernel, unsigned dimension) {
@@ -99,6 +90,8 @@ Plan choosePlan(Function &kernel, const Specialization &facts, const Target &tar
   }
   if (facts.effort == Effort::High && best.width > 1) {
     chooseTiling(best, kernel, facts, target, costs);
+    // Every work-item of a tile would need its own private arrays at once.
+    best.breadthFirst &= privateBytesOf(kernel) <= kMaxBreadthFirstPrivateBytes;
     fitToLaunch(best, facts);
   }
   return best;

@@ -10,6 +10,9 @@ namespace trefoil::compiler {
 /// As Clang's spir64 target numbers them.
 enum AddressSpace : unsigned { kPrivate = 0, kGlobal = 1, kConstant = 2, kLocal = 3, kGeneric = 4 };
 
+/// How far analyses follow a pointer back, so that a long chain costs no quadratic time.
+inline constexpr unsigned kMaxPointerSteps = 12;
+
 enum class Primitive : std::uint8_t {
   // Called by the built-in library: see builtins/primitives.h.
   WorkDim,

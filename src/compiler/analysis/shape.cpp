@@ -122,12 +122,15 @@ private:
     return std::nullopt;
   }
 
+  /// Lanes 0xffffffff, 0, 1 have stride 1 in 32 bits, and after zext still only in those 32.
   Shape extend() const {
     Shape shape = operand(0);
     if (differingBits()) shape.exactBits = 64;
     return shape;
   }
 
+  /// (8 * x) >> 2 has stride 2 and two exact bits fewer. x >> 4 is uniform in an aligned gang
+  /// of 16.
   std::optional<Shape> shiftRight(unsigned amount) const {
     Shape shape = operand(0);
     std::optional<unsigned> differing = differingBits();
@@ -141,6 +144,7 @@ private:
     return std::nullopt;
   }
 
+  /// x & 255 keeps its stride in 8 bits, or in all if the gang cannot cross a multiple of 256.
   std::optional<Shape> mask(uint64_t kept) const {
     Shape shape = operand(0);
     if (!shape.hasStride()) return std::nullopt;

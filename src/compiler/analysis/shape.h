@@ -35,6 +35,8 @@ struct Shape {
   static Shape varying() { return {Varying}; }
 
   bool isUniform() const { return kind == Uniform; }
+  /// Whether it takes vector registers. Exact strides mostly end as scalar addresses.
+  bool needsVectors() const { return kind > Strided; }
   bool hasStride() const { return kind == Uniform || kind == Strided || kind == Likely; }
   bool operator==(const Shape &) const = default;
 };

@@ -20,10 +20,12 @@ const llvm::Target &findBackEnd(const std::string &triple) {
   return *backEnd;
 }
 
-std::string hostFeatures() {
+/// What this machine lacks, and if `withPresent` also what it has.
+std::string hostFeatures(bool withPresent) {
   std::vector<std::string> features;
   for (const auto &feature : sys::getHostCPUFeatures())
-    features.push_back((feature.getValue() ? "+" : "-") + feature.getKey().str());
+    if (withPresent || !feature.getValue())
+      features.push_back((feature.getValue() ? "+" : "-") + feature.getKey().str());
   sort(features); // The string is part of cache keys.
   return join(features, ",");
 }
@@ -46,8 +48,8 @@ void describeX86(Target &target, const MCSubtargetInfo &cpu) {
 Target Target::describe(const std::string &cpuName) {
   InitializeNativeTarget();
   InitializeNativeTargetAsmPrinter();
-  if (!cpuName.empty()) return describe(sys::getProcessTriple(), cpuName, "");
-  return describe(sys::getProcessTriple(), sys::getHostCPUName().str(), hostFeatures());
+  if (!cpuName.empty()) return describe(sys::getProcessTriple(), cpuName, hostFeatures(false));
+  return describe(sys::getProcessTriple(), sys::getHostCPUName().str(), hostFeatures(true));
 }
 
 Target Target::describe(const std::string &triple, const std::string &cpu,

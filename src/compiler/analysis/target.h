@@ -22,7 +22,8 @@ struct Target {
   bool hasGathers = false;       ///< They are no slower than one load for each lane.
   bool hasLdexp = false;
 
-  /// The CPU with this LLVM name, or this machine's if the name is empty. Throws CompileError.
+  /// The CPU with this LLVM name, or this machine's if the name is empty. Either way it has no
+  /// feature that this machine lacks. Throws CompileError.
   static Target describe(const std::string &cpuName);
   /// Any CPU whose back end is registered with LLVM. Throws CompileError.
   static Target describe(const std::string &triple, const std::string &cpu,

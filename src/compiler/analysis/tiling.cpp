@@ -66,7 +66,7 @@ private:
 
   double pressureOf(function_ref<bool(const Value *)> selects) const {
     return registerPressure(shapes.control(), hotLoop, [&](const Value *value) {
-      bool isVector = shapes.of(value).kind > Shape::Strided && !value->getType()->isPointerTy() &&
+      bool isVector = shapes.of(value).needsVectors() && !value->getType()->isPointerTy() &&
                       !value->getType()->isIntegerTy(1);
       return isVector && selects(value) ? costs.registersFor(value->getType(), plan.width) : 0;
     });
@@ -149,9 +149,8 @@ SmallVector<BreadthFirstLoop> findBreadthFirstLoops(Function &kernel, const Neig
         int64_t step = walks.stepOf(instruction).value_or(0);
         if (std::abs(step) >= kFarStepBytes) candidate.farAccesses.emplace_back(&instruction, step);
       }
-    unsigned carried = count_if(loop->getHeader()->phis(), [&](const PHINode &phi) {
-      return shapes.of(&phi).kind > Shape::Strided;
-    });
+    unsigned carried = count_if(loop->getHeader()->phis(),
+                                [&](const PHINode &phi) { return shapes.of(&phi).needsVectors(); });
     size_t far = candidate.farAccesses.size();
     if (!hasBarrier && far > 0 && carried <= 2 * far) found.push_back(std::move(candidate));
   }

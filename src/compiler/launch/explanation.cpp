@@ -12,7 +12,7 @@ StringRef describe(Plan::Reason reason) {
   case Plan::Cheapest: break;
   case Plan::Setting: return "set by TREFOIL_VECTOR_WIDTH";
   case Plan::TooFewItems: return "there are no work-items to put side by side";
-  case Plan::Locks: return "a loop exchanges atomically, and may be waiting for another work-item";
+  case Plan::Locks: return "a loop with an atomic may be waiting for another work-item";
   case Plan::LargePrivateMemory: return "the private arrays are too large for more";
   }
   return "the cheapest by estimate";

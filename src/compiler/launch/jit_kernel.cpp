@@ -97,8 +97,11 @@ private:
       if (std::optional<std::string> found = toolchain.cache.find(parts)) return *found;
     std::string value;
     runOnCompilerThread([&] {
-      if (!pipeline) pipeline = std::make_unique<Pipeline>(*program, kernelSignature, toolchain);
-      value = produce(*pipeline);
+      // A fatal error in LLVM skips this frame, and so leaks what it may have left half changed.
+      std::unique_ptr<Pipeline> stages = std::move(pipeline);
+      if (!stages) stages = std::make_unique<Pipeline>(*program, kernelSignature, toolchain);
+      value = produce(*stages);
+      pipeline = std::move(stages);
     });
     toolchain.cache.store(parts, value);
     return value;

@@ -96,7 +96,8 @@ uint64_t LaunchFacts::read(uint32_t offset, uint32_t bytes) const {
 
 bool LaunchFacts::steers(size_t argument) const {
   return argument < KernelTraits::kTrackedArguments && traits.steeringArguments[argument] &&
-         signature.arguments[argument].kind == ArgumentKind::Value;
+         signature.arguments[argument].kind == ArgumentKind::Value &&
+         signature.arguments[argument].size <= sizeof(uint64_t);
 }
 
 double LaunchFacts::estimateWork() const {
@@ -147,10 +148,12 @@ void LaunchFacts::giveUpChangedFacts(Specialization &variant, const Specializati
   for (unsigned d = 0; d < 3; ++d) {
     if (earlier.globalSize[d] != variant.globalSize[d] && (isAsTuned || earlier.globalSize[d]))
       variant.globalSize[d] = 0;
+    // Sizes that double or halve, as in a tuner's search, must not get a variant at each step.
+    if (roomOf(earlier, d) < roomOf(variant, d)) variant.gangRoom[d] = 0;
     if (!isAsTuned) continue;
     if (roomOf(earlier, d) > roomOf(variant, d)) variant.gangRoom[d] = earlier.gangRoom[d];
-    variant.globalSizeMultiple[d] =
-        std::min(variant.globalSizeMultiple[d], earlier.globalSizeMultiple[d]);
+    uint64_t &multiple = variant.globalSizeMultiple[d];
+    multiple = earlier.globalSizeMultiple[d] > multiple ? 1 : earlier.globalSizeMultiple[d];
   }
   if (isAsTuned)
     erase_if(variant.arguments, [&](const KnownArgument &known) {
@@ -175,6 +178,11 @@ Specialization LaunchFacts::nextVariant(ArrayRef<const Specialization *> earlier
     giveUpChangedFacts(variant, *other);
   variant.ownTiles =
       !traits.observesGroups || (!traits.cooperates && shouldDissolveGroups(variant, naturalWidth));
+  // Gangs that follow whole groups are the same for any number of groups.
+  if (!variant.ownTiles && variant.localSize && variant.uniformGroups) {
+    variant.gangRoom = {0, 0, 0};
+    variant.globalSizeMultiple = {1, 1, 1};
+  }
   return variant;
 }
 

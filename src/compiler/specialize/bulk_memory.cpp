@@ -52,7 +52,7 @@ void expand(MemIntrinsic &operation, uint64_t bytes) {
 void expandBulkMemory(Function &kernel) {
   SmallVector<MemIntrinsic *> operations;
   for (Instruction &instruction : instructions(kernel))
-    if (isa<MemCpyInst, MemSetInst>(instruction))
+    if (isa<MemCpyInst, MemSetInst>(instruction) && !instruction.isVolatile())
       operations.push_back(cast<MemIntrinsic>(&instruction));
   for (MemIntrinsic *operation : operations)
     if (auto *length = dyn_cast<ConstantInt>(operation->getLength()))

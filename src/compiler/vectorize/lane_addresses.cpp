@@ -10,7 +10,7 @@ LaneAddresses::LaneAddresses(Gang &gang, Value *pointer, bool isNear)
     : gang(gang), pointerType(pointer->getType()) {
   IRBuilder<> &builder = gang.builder;
   LinearAddress address(pointer, builder.GetInsertBlock()->getDataLayout());
-  if (!isNear || !gang.shapes.isUniform(address.root)) {
+  if (!isNear || isa<GEPOperator>(address.root) || !gang.shapes.isUniform(address.root)) {
     varyingPart =
         builder.CreatePtrToInt(gang.vector(pointer), gang.vectorType(builder.getInt64Ty()));
     uniformPart = builder.getInt64(0);

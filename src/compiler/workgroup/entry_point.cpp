@@ -152,16 +152,26 @@ private:
       starts.push_back(newBlock("region"));
     BasicBlock *done = newBlock("group.done");
     builder.CreateBr(starts.front());
+    auto goOnAt = [&](auto &&candidates) {
+      SwitchInst *next =
+          builder.CreateSwitch(builder.CreateLoad(builder.getInt32Ty(), groupState[1]), done);
+      for (unsigned candidate : candidates)
+        next->addCase(builder.getInt32(candidate), starts[candidate]);
+    };
+    // Work-items that earlier regions left behind may be waiting at any barrier.
+    BasicBlock *anywhere = newBlock("next.region");
+    builder.SetInsertPoint(anywhere);
+    goOnAt(seq<unsigned>(1, regions.resumeOffset ? starts.size() : 1));
     for (auto [number, start] : enumerate(starts)) {
       builder.SetInsertPoint(start);
       builder.CreateStore(builder.getInt32(0), groupState[1]);
       runRegion(number);
       builder.CreateMemCpy(groupState[0], groupState[0]->getAlign(), groupState[1],
                            groupState[1]->getAlign(), regions.groupState.bytes());
-      SwitchInst *next =
-          builder.CreateSwitch(builder.CreateLoad(builder.getInt32Ty(), groupState[1]), done);
-      for (unsigned successor : regions.successors[number])
-        next->addCase(builder.getInt32(successor), starts[successor]);
+      if (regions.resumeOffset)
+        builder.CreateBr(anywhere);
+      else
+        goOnAt(regions.successors[number]);
     }
     builder.SetInsertPoint(done);
   }

@@ -24,16 +24,19 @@ struct Barrier {
 };
 
 /// Each region holds a copy of all that it can reach, so a row of conditional barriers would give
-/// quadratic code. A further barrier, where the whole group passes anyway, ends the copies.
+/// quadratic code. A further barrier ends the copies. It is harmless where the whole group passes,
+/// and outside loops, since regions run earliest first.
 void limitSharedCode(Function &kernel) {
   constexpr unsigned kMaxCopies = 4;
-  LaneShapes inGroup(kernel, Neighbours::inGroup());
+  LaneShapes inGroup(kernel, Neighbours::inGroup(kernel));
   DenseMap<const BasicBlock *, SmallPtrSet<const Value *, 4>> startsAtEnd;
   for (BasicBlock *block : inGroup.control().blocks()) {
     SmallPtrSet<const Value *, 4> starts;
     for (const BasicBlock *predecessor : predecessors(block))
       starts.insert_range(startsAtEnd[predecessor]);
-    if (starts.size() > kMaxCopies && !inGroup.control().isUnderDivergence(block)) {
+    bool mayWait =
+        !inGroup.control().nodeOf(block).enclosing || !inGroup.control().isUnderDivergence(block);
+    if (starts.size() > kMaxCopies && mayWait) {
       IRBuilder<> builder(block, block->getFirstInsertionPt());
       callPrimitive(builder, Primitive::Barrier);
     }
@@ -126,8 +129,8 @@ private:
 
     SmallVector<unsigned, 2> &successors = regions.successors.emplace_back();
     for (auto [index, barrier] : enumerate(barriers)) {
-      if (map.count(barrier.block) || regions.resumeOffset) successors.push_back(index + 1);
       if (!map.count(barrier.block)) continue;
+      successors.push_back(index + 1);
       builder.SetInsertPoint(cast<BasicBlock>(map[barrier.block])->getTerminator());
       // What the region does not compute is still in its slot.
       for (Instruction *value : make_first_range(barrier.restored))
@@ -196,7 +199,7 @@ Regions splitAtBarriers(Function &kernel, const Neighbours &lanes, FrameLayout &
 
   limitSharedCode(kernel);
   SmallVector<Barrier, 0> barriers = isolateBarriers(kernel);
-  LaneShapes inGang(kernel, lanes), inGroup(kernel, Neighbours::inGroup());
+  LaneShapes inGang(kernel, lanes), inGroup(kernel, Neighbours::inGroup(kernel));
   if (any_of(barriers, [&](const Barrier &barrier) {
         return inGroup.control().isUnderDivergence(barrier.block);
       }))

@@ -11,7 +11,7 @@ namespace trefoil::compiler {
 /// its work-items, then the region whose barrier they have reached, until none has.
 struct Regions {
   llvm::SmallVector<llvm::Function *> functions;
-  /// For each region, those that may run next.
+  /// For each region, the barriers that it can reach.
   llvm::SmallVector<llvm::SmallVector<unsigned, 2>> successors;
   /// The group's state starts with an i32, where work-items write the barrier that they reach.
   FrameLayout groupState;

@@ -49,6 +49,27 @@ TEST_F(Variants, OverlappingBuffersGetAVariantOfTheirOwn) {
   EXPECT_FALSE(variantFor({}, {.extents = overlapping}).disjointBuffers);
 }
 
+TEST_F(Variants, ASizeThatKeepsDoublingNeedsTwo) {
+  traits = {};
+  for (std::uint64_t size = 1; size <= 1024; size *= 2)
+    variantFor({}, {.globalSize = {size, 1, 1}});
+  EXPECT_EQ(made.size(), 2U);
+}
+
+TEST_F(Variants, ASizeThatKeepsHalvingNeedsTwo) {
+  traits = {};
+  for (std::uint64_t size = 1024; size > 0; size /= 2)
+    variantFor({}, {.globalSize = {size, 1, 1}});
+  EXPECT_EQ(made.size(), 2U);
+}
+
+TEST_F(Variants, OneServesAnyNumberOfCooperatingGroups) {
+  traits.steeringGlobalSize = {};
+  for (std::uint64_t groups : {4, 1, 1000})
+    variantFor({}, {.globalSize = {8 * groups, 1, 1}, .localSize = Size3{8, 1, 1}});
+  EXPECT_EQ(made.size(), 1U);
+}
+
 TEST_F(Variants, TheirNumberStaysSmallWhateverTheLaunches) {
   std::mt19937 random(1);
   for (int launch = 0; launch < 10000; ++launch) {
