@@ -9,6 +9,18 @@ using namespace trefoil;
 
 namespace {
 
+struct ImageType {
+  cl_mem_object_type type;
+  std::string_view name;
+};
+
+constexpr ImageType kImageTypes[] = {{CL_MEM_OBJECT_IMAGE1D, "image1d_t"},
+                                     {CL_MEM_OBJECT_IMAGE1D_BUFFER, "image1d_buffer_t"},
+                                     {CL_MEM_OBJECT_IMAGE1D_ARRAY, "image1d_array_t"},
+                                     {CL_MEM_OBJECT_IMAGE2D, "image2d_t"},
+                                     {CL_MEM_OBJECT_IMAGE2D_ARRAY, "image2d_array_t"},
+                                     {CL_MEM_OBJECT_IMAGE3D, "image3d_t"}};
+
 /// One call of clSetKernelArg.
 class ArgumentSetter {
 public:
@@ -39,6 +51,20 @@ private:
              fmt::format("takes {} bytes, but arg_size is {}", expected, bytes_));
   }
 
+  void expectSameContext(const Context &context) const {
+    expect(&context == &kernel_.context(), CL_INVALID_CONTEXT,
+           "is given an object of another context");
+  }
+
+  /// A parameter whose type is a typedef takes any image.
+  void expectImageType(cl_mem_object_type type) const {
+    const auto *declared = std::ranges::find(kImageTypes, parameter_.typeName, &ImageType::name);
+    if (declared != std::end(kImageTypes) && declared->type != type)
+      expect(false, CL_INVALID_MEM_OBJECT,
+             fmt::format("is given an {}",
+                         std::ranges::find(kImageTypes, type, &ImageType::type)->name));
+  }
+
   template <typename Handle> Handle readHandle() const {
     Handle handle = nullptr;
     expectSize(sizeof(Handle));
@@ -55,8 +81,9 @@ private:
   void setBuffer() const {
     auto *const handle = readHandle<cl_mem>();
     Memory *buffer = tryUnwrap<Memory>(handle);
-    expect(!handle || (buffer && buffer->isBuffer() && &buffer->context() == &kernel_.context()),
-           CL_INVALID_MEM_OBJECT, "needs null or a buffer of the kernel's context");
+    expect(!handle || (buffer && buffer->isBuffer()), CL_INVALID_MEM_OBJECT,
+           "needs null or a buffer");
+    if (buffer) expectSameContext(buffer->context());
     kernel_.setMemory(index_, buffer);
   }
 
@@ -67,23 +94,23 @@ private:
   }
 
   void setImage() const {
-    expect(value_ != nullptr, CL_INVALID_ARG_VALUE, "needs an image, but arg_value is null");
     Memory *image = tryUnwrap<Memory>(readHandle<cl_mem>());
-    expect(image && !image->isBuffer() && &image->context() == &kernel_.context(),
-           CL_INVALID_MEM_OBJECT, "needs an image of the kernel's context");
+    expect(image && !image->isBuffer(), CL_INVALID_MEM_OBJECT, "needs an image");
+    expectSameContext(image->context());
     if (parameter_.access != AccessQualifier::WriteOnly)
       expect(!(image->flags() & CL_MEM_WRITE_ONLY), CL_INVALID_ARG_VALUE,
              "is read, but the image is CL_MEM_WRITE_ONLY");
     if (parameter_.access != AccessQualifier::ReadOnly)
       expect(!(image->flags() & CL_MEM_READ_ONLY), CL_INVALID_ARG_VALUE,
              "is written, but the image is CL_MEM_READ_ONLY");
+    expectImageType(image->description().type);
     kernel_.setMemory(index_, image);
   }
 
   void setSampler() const {
     const Sampler *sampler = tryUnwrap<Sampler>(readHandle<cl_sampler>());
-    expect(sampler && &sampler->context() == &kernel_.context(), CL_INVALID_SAMPLER,
-           "needs a sampler of the kernel's context");
+    expect(sampler != nullptr, CL_INVALID_SAMPLER, "needs a sampler");
+    expectSameContext(sampler->context());
     const std::uint32_t bits = sampler->bits();
     kernel_.setValue(index_, &bits);
   }

@@ -177,7 +177,7 @@ cl_int clBuildProgram(cl_program handle, cl_uint count, const cl_device_id *list
     auto &program = unwrap<Program>(handle);
     const Devices devices = devicesOr(program.devices(), count, listed);
     requireCallbackForUserData(callback, userData);
-    concludeBuild(program.build(devices, options ? options : ""), handle, callback, userData);
+    concludeBuild(program.build(devices, options), handle, callback, userData);
   });
 }
 

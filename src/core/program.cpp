@@ -58,12 +58,16 @@ Program::Build Program::buildFor(const Device &device) const {
   return builds_[positionOf(device)];
 }
 
-std::optional<Error> Program::build(const Devices &devices, const std::string &options) {
+std::optional<Error> Program::build(const Devices &devices, const char *optionsOrNull) {
   require(source_ || !binaries_.empty(), CL_INVALID_OPERATION,
           "the program was made by clLinkProgram, and cannot be built again");
+  const std::string options = optionsOrNull ? optionsOrNull : "";
+  // Other drivers describe arguments after such a build too, so programs come to rely on it.
+  const bool describesArguments = source_ && !optionsOrNull;
   std::vector<Step> steps;
   for (const std::size_t position : positionsCoveredBy(devices))
-    steps.push_back({position, source_ ? Inputs() : Inputs{binaries_[position]}});
+    steps.push_back(
+        {position, source_ ? Inputs() : Inputs{binaries_[position]}, describesArguments});
   return runSteps(steps, options, {CL_INVALID_BUILD_OPTIONS, CL_BUILD_PROGRAM_FAILURE},
                   [&](const Inputs &inputs) {
                     return source_ ? compiler().build(*source_, options)

@@ -20,7 +20,7 @@ public:
     std::string options, log;
     Code code;
     std::shared_ptr<const KernelsByName> kernels; ///< Null unless an executable was built.
-    bool describesArguments = false;              ///< -cl-kernel-arg-info was given.
+    bool describesArguments = false;              ///< clGetKernelArgInfo answers.
 
     bool isExecutable() const { return kernels != nullptr; }
   };
@@ -63,7 +63,7 @@ public:
 
   // These throw if the call is refused. A fault in the program itself is their result, since the
   // application's callback is due then too.
-  std::optional<Error> build(const Devices &devices, const std::string &options);
+  std::optional<Error> build(const Devices &devices, const char *optionsOrNull);
   std::optional<Error> compile(const Devices &devices, const std::string &options,
                                std::span<const EmbeddedHeader> headers);
   std::optional<Error> link(std::span<Program *const> inputs, const std::string &options);

@@ -110,6 +110,25 @@ TEST_F(Kernels, BadArgumentsAreRefused) {
   EXPECT_EQ(tryLaunch(kernel, {.global = 1}), CL_INVALID_MEM_OBJECT);
 }
 
+TEST_F(Kernels, AnImageMustHaveTheTypeAndAllowTheAccessOfItsParameter) {
+  const Kernel kernel = build("kernel void f(read_only image2d_t image) {}");
+  const auto trySet = [&](const cl_image_desc &shape, cl_mem_flags flags) {
+    const cl_image_format format{CL_R, CL_FLOAT};
+    const auto image = create<Memory>(clCreateImage, context(), flags, &format, &shape, nullptr);
+    return clSetKernelArg(kernel, 0, sizeof(cl_mem), std::array{image.get()}.data());
+  };
+  EXPECT_EQ(trySet({CL_MEM_OBJECT_IMAGE2D, 2, 2}, CL_MEM_READ_ONLY), CL_SUCCESS);
+  EXPECT_EQ(trySet({CL_MEM_OBJECT_IMAGE2D, 2, 2}, CL_MEM_WRITE_ONLY), CL_INVALID_ARG_VALUE);
+  EXPECT_EQ(trySet({CL_MEM_OBJECT_IMAGE3D, 2, 2, 2}, CL_MEM_READ_ONLY), CL_INVALID_MEM_OBJECT);
+  EXPECT_EQ(clSetKernelArg(kernel, 0, sizeof(cl_mem), nullptr), CL_INVALID_MEM_OBJECT);
+}
+
+TEST_F(Kernels, AnArgumentOfAnotherContextIsRefused) {
+  const auto foreign = create<Memory>(clCreateBuffer, newContext(), 0, 4, nullptr);
+  EXPECT_EQ(clSetKernelArg(named("add"), 0, sizeof(cl_mem), std::array{foreign.get()}.data()),
+            CL_INVALID_CONTEXT);
+}
+
 TEST_F(Kernels, BadRangesAreRefused) {
   const Kernel kernel = named("add");
   const auto values = zeros<cl_int>(8);

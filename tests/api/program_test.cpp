@@ -125,6 +125,13 @@ TEST_F(Programs, ArgumentInformationNeedsItsOptionWhichALinkPassesOn) {
   EXPECT_EQ(infoText(clGetKernelArgInfo, kernelNamed(linked, "store"), 0, CL_KERNEL_ARG_NAME), "v");
 }
 
+TEST_F(Programs, ABuildFromSourceWithNullOptionsHasArgumentInformation) {
+  const Program program = createProgram("kernel void store(global int *v) {}");
+  check(clBuildProgram(program, 0, nullptr, nullptr, nullptr, nullptr));
+  EXPECT_EQ(infoText(clGetKernelArgInfo, kernelNamed(program, "store"), 0, CL_KERNEL_ARG_NAME),
+            "v");
+}
+
 TEST_F(Programs, ABinaryLoadsAgainAndADamagedOneHasItsStatusSet) {
   const Program original = buildProgram(kStore, "-DVALUE=5");
   const auto size = info<size_t>(clGetProgramInfo, original, CL_PROGRAM_BINARY_SIZES);
