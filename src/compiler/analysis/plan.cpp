@@ -21,6 +21,20 @@ constexpr uint64_t kMaxBreadthFirstPrivateBytes = 256;
 /// Dimension 0 is nearly always the contiguous one, so another must be clearly better.
 constexpr double kOtherDimensionPenalty = 1.2;
 
+/// In instructions, which take about a second to compile. Beyond that the time grows steeply.
+constexpr double kMaxIdleGrowth = 8000;
+
+/// How many instructions widening adds for work that already fills whole registers.
+double idleGrowth(const Function &kernel, const CostModel &costs, const Target &target,
+                  unsigned width) {
+  double growth = 0;
+  for (const Instruction &instruction : instructions(kernel))
+    if (Type *type = instruction.getType(); isa<BinaryOperator, CallInst>(instruction) &&
+                                            type->getPrimitiveSizeInBits() >= target.vectorBits)
+      growth += costs.registersFor(type, width) - costs.registersFor(type, 1);
+  return growth;
+}
+
 uint64_t privateBytesOf(const Function &kernel) {
   uint64_t bytes = 0;
   for (const Instruction &instruction : instructions(kernel))
@@ -68,6 +82,10 @@ Plan choosePlan(Function &kernel, const Specialization &facts, const Target &tar
   }
   if (mayTakeLocks(kernel)) {
     best.reason = Plan::Locks;
+    return best;
+  }
+  if (!forcedWidth && idleGrowth(kernel, costs, target, widest) > kMaxIdleGrowth) {
+    best.reason = Plan::OwnVectors;
     return best;
   }
 

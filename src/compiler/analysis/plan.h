@@ -9,7 +9,14 @@ namespace trefoil::compiler {
 
 /// Plain bytes, so that the kernel cache can hold it.
 struct Plan {
-  enum Reason : std::uint8_t { Cheapest, Setting, TooFewItems, Locks, LargePrivateMemory };
+  enum Reason : std::uint8_t {
+    Cheapest,
+    Setting,
+    TooFewItems,
+    Locks,
+    LargePrivateMemory,
+    OwnVectors
+  };
 
   unsigned width = 1;           ///< Lanes in a gang.
   unsigned laneDimension = 0;   ///< The dimension along which a gang's work-items lie.

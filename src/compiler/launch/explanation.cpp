@@ -14,6 +14,7 @@ StringRef describe(Plan::Reason reason) {
   case Plan::TooFewItems: return "there are no work-items to put side by side";
   case Plan::Locks: return "a loop with an atomic may be waiting for another work-item";
   case Plan::LargePrivateMemory: return "the private arrays are too large for more";
+  case Plan::OwnVectors: return "the kernel is long, and its own vectors fill the registers";
   }
   return "the cheapest by estimate";
 }

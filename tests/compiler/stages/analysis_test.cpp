@@ -2,6 +2,8 @@
 #include "compiler/analysis/plan.h"
 #include "ir_test.h"
 
+#include <llvm/Support/FormatVariadic.h>
+
 namespace trefoil::compiler {
 namespace {
 
@@ -142,6 +144,20 @@ TEST_F(Planning, ColumnSumsRunBreadthFirst) {
   Specialization facts{.ownTiles = true, .gangRoom = {0, 1, 1}, .effort = Effort::High};
   EXPECT_TRUE(
       choosePlan(parse(sumOf("%term = fneg float %column")), facts, target, 0).breadthFirst);
+}
+
+TEST_F(Planning, ALongKernelWhoseVectorsFillTheRegistersIsNotWidened) {
+  auto chainOf = [](const char *type) {
+    std::string body = "%i = trunc i64 %x to i32\n";
+    body += llvm::formatv("%v0 = insertelement {0} zeroinitializer, i32 %i, i32 0\n", type);
+    for (int i = 0; i < 3000; ++i)
+      body += llvm::formatv("%v{0} = mul {1} %v{2}, %v{2}\n", i + 1, type, i);
+    return body + "ret void";
+  };
+  EXPECT_EQ(plan(chainOf("<4 x i32>"), Effort::Normal).width, 16U);
+  Plan chosen = plan(chainOf("<16 x i32>"), Effort::Normal);
+  EXPECT_EQ(chosen.width, 1U);
+  EXPECT_EQ(chosen.reason, Plan::OwnVectors);
 }
 
 TEST_F(Planning, ASpinLockGetsOneLane) {
