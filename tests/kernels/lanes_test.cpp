@@ -180,6 +180,20 @@ TEST_F(Lanes, MegabytesOfPrivateMemoryWorkBesideALoopDownTheColumns) {
   EXPECT_EQ(read(out), tabulate(65536, [](int i) { return i + 10; }));
 }
 
+TEST_F(Lanes, AValueLoadedInADivergentLoopSurvivesALaterStore) {
+  auto kernel = build(R"(kernel void last_seen(global int *cell, global int *out, int at) {
+    int i = get_global_id(0), rounds = out[i], seen;
+    do {
+      seen = cell[i];
+      cell[i + at] = rounds;
+    } while (--rounds > 0);
+    out[i] = seen;
+  })");
+  auto out = buffer<cl_int>({1, 2, 3, 1, 5});
+  run(kernel, {.global = 5}, buffer(std::vector(5, 9)), out, cl_int{0});
+  EXPECT_THAT(read(out), ElementsAre(9, 2, 2, 9, 2));
+}
+
 TEST_F(Lanes, ATiledProductIsRightAtItsRaggedEdges) {
   constexpr int kSize = 37;
   auto kernel = build(R"(kernel void gram(global const int *a, global int *c, int n) {

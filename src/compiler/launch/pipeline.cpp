@@ -25,8 +25,7 @@ constexpr StringLiteral kCleanUp = "sroa,adce,simplifycfg,early-cse,"
                                    "instcombine<no-verify-fixpoint>,jump-threading,loop-simplify";
 
 /// Where work-items do not run in lanes, the iterations of their loops may.
-constexpr StringLiteral kVectorizeLoops =
-    "loop(indvars),loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg";
+constexpr StringLiteral kVectorizeLoops = "loop(indvars),loop-vectorize,simplifycfg";
 
 constexpr unsigned kFullCopyBudget = 1000;
 
@@ -104,6 +103,7 @@ VariantCode Pipeline::compile(const Specialization &facts) && {
   dumpModule("scalar.ll");
   Function &entry = lowerToEntryPoint(facts, code.layout);
   verify(entry);
+  shieldMaskedLoads(entry);
   optimizer.run(entry, kCleanUp);
   hoistInvariants(entry);
   optimizer.run(entry, "early-cse,simplifycfg");

@@ -112,9 +112,26 @@ private:
   DenseMap<Value *, Value *> wide;
 };
 
+bool isMaskedLoad(const Value *value) {
+  const auto *call = dyn_cast<IntrinsicInst>(value);
+  return call && call->getIntrinsicID() == Intrinsic::masked_load;
+}
+
 } // namespace
 
+void shieldMaskedLoads(Function &function) {
+  for (Instruction &load : instructions(function))
+    if (isMaskedLoad(&load)) {
+      Value *shield = IRBuilder<>(load.getNextNode()).CreateFreeze(&load);
+      load.replaceUsesWithIf(shield, [&](Use &use) { return use.getUser() != shield; });
+    }
+}
+
 void lowerForTarget(Function &function, const Target &target) {
+  for (Instruction &shield : instructions(function))
+    if (isa<FreezeInst>(shield) && isMaskedLoad(shield.getOperand(0)))
+      shield.replaceAllUsesWith(shield.getOperand(0));
+
   SmallVector<IntrinsicInst *> scalings;
   for (Instruction &instruction : instructions(function))
     if (auto *call = dyn_cast<IntrinsicInst>(&instruction))
