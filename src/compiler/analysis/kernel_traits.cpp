@@ -12,6 +12,7 @@ using namespace llvm;
 namespace trefoil::compiler {
 namespace {
 
+constexpr unsigned kHugeKernel = 30'000; ///< In instructions.
 /// For a loop of unknown length inside another.
 constexpr double kAssumedInnerTrips = 32;
 
@@ -70,6 +71,7 @@ KernelTraits findTraits(Function &kernel) {
   LoopWalks walks(kernel);
   KernelTraits traits;
   traits.cooperates = usesLocalMemory(kernel);
+  traits.isHuge = kernel.getInstructionCount() > kHugeKernel;
   for (const BasicBlock &block : kernel) {
     countWork(block, walks, traits);
     for (const Instruction &instruction : block)

@@ -18,6 +18,7 @@ struct KernelTraits {
   std::array<bool, 3> steeringGlobalSize{};
   bool cooperates = false;     ///< It has barriers or local memory.
   bool observesGroups = false; ///< It cooperates, or asks about its group.
+  bool isHuge = false; ///< Each variant takes seconds to compile, so one should serve all launches.
   // A rough count of the instructions that one work-item runs.
   double fixedWork = 0;
   double workPerTrip = 0; ///< For each iteration of the loops whose length is not a constant.

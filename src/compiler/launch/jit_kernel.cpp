@@ -80,7 +80,7 @@ public:
 private:
   Effort chooseEffort(const LaunchFacts &launch) {
     if (toolchain.settings.effort) return Effort(toolchain.settings.effort);
-    if (workSoFar >= kManyLaunches) return Effort::High;
+    if (traits->isHuge || workSoFar >= kManyLaunches) return Effort::High;
     double work = launch.estimateWork();
     workSoFar += work >= kLargeLaunch ? kManyLaunches : work;
     return workSoFar >= kManyLaunches ? Effort::High : Effort::Normal;

@@ -166,7 +166,7 @@ Specialization LaunchFacts::nextVariant(ArrayRef<const Specialization *> earlier
   Specialization variant = facts;
   variant.effort = effort;
   size_t peers = count_if(earlier, [&](const Specialization *v) { return v->effort == effort; });
-  bool isTuned = effort == Effort::High && peers < kMaxTunedVariants;
+  bool isTuned = effort == Effort::High && peers < kMaxTunedVariants && !traits.isHuge;
   for (unsigned d = 0; d < 3; ++d)
     if (d < request.dimensions && !(isTuned && traits.steeringGlobalSize[d]))
       variant.globalSize[d] = 0;
@@ -179,8 +179,9 @@ Specialization LaunchFacts::nextVariant(ArrayRef<const Specialization *> earlier
   variant.ownTiles =
       !traits.observesGroups || (!traits.cooperates && shouldDissolveGroups(variant, naturalWidth));
   // Gangs that follow whole groups are the same for any number of groups.
-  if (!variant.ownTiles && variant.localSize && variant.uniformGroups) {
-    variant.gangRoom = {0, 0, 0};
+  if (traits.isHuge || (!variant.ownTiles && variant.localSize && variant.uniformGroups)) {
+    for (unsigned d = 0; d < request.dimensions; ++d)
+      variant.gangRoom[d] = 0;
     variant.globalSizeMultiple = {1, 1, 1};
   }
   return variant;

@@ -70,6 +70,14 @@ TEST_F(Variants, OneServesAnyNumberOfCooperatingGroups) {
   EXPECT_EQ(made.size(), 1U);
 }
 
+TEST_F(Variants, OneServesAllSizesAndArgumentsOfAHugeKernel) {
+  traits.observesGroups = traits.cooperates = false;
+  traits.isHuge = true;
+  for (std::uint32_t size : {4, 1, 1000})
+    variantFor({size, size}, {.globalSize = {size, 1, 1}});
+  EXPECT_EQ(made.size(), 1U);
+}
+
 TEST_F(Variants, TheirNumberStaysSmallWhateverTheLaunches) {
   std::mt19937 random(1);
   for (int launch = 0; launch < 10000; ++launch) {
