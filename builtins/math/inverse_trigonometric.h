@@ -6,10 +6,11 @@
 // The unit of a result.
 typedef struct {
   real radian, half_turn;
+  real quarter_turn_excess; // By how much rounding has made half_turn / 2 too large.
 } AngleUnit;
 
-#define RADIANS ((AngleUnit){1, M_PI})
-#define HALF_TURNS ((AngleUnit){M_1_PI, 1})
+#define RADIANS ((AngleUnit){1, M_PI, PICK(0x1.777a5cp-25f, -0x1.1a62633145c07p-54)})
+#define HALF_TURNS ((AngleUnit){M_1_PI, 1, 0})
 
 // asin(a) for a <= 1/2. Above that, half of acos(a), which is asin(sqrt((1 - a) / 2)).
 HELPER real asin_or_half_acos(real a, AngleUnit unit) {
@@ -34,7 +35,7 @@ HELPER real atan_of_reduced(real t) { return mad(t * (t * t), atan_polynomial(t 
 HELPER real atan_in(AngleUnit unit, real x) {
   real a = fabs(x);
   real angle = atan_of_reduced(a > 1 ? 1 / a : a) * unit.radian;
-  return copysign(a > 1 ? unit.half_turn / 2 - angle : angle, x);
+  return copysign(a > 1 ? unit.half_turn / 2 - (angle + unit.quarter_turn_excess) : angle, x);
 }
 
 HELPER real atan2_in(AngleUnit unit, real y, real x) {

@@ -48,6 +48,15 @@ TEST_P(MathPromises, SineAndCosineNeverExceedOne) {
               Each(AllOf(Ge(0.999), Le(1))));
 }
 
+TEST_P(MathPromises, ArcTangentOfLargeNumbersDoesNotInheritTheRoundingOfPi) {
+  std::vector<double> xs(1000);
+  for (size_t i = 0; i < xs.size(); ++i)
+    xs[i] = 1000.0 + i;
+  const std::vector<double> angles = resultsOf("result = atan(x)", xs);
+  for (size_t i = 0; i < xs.size(); ++i)
+    ASSERT_NEAR(angles[i], std::atan(xs[i]), 0.51 * 0x1p-23) << xs[i];
+}
+
 TEST_P(MathPromises, SmallIntegerPowersAreExact) {
   EXPECT_THAT(resultsOf("result = pow((T)10, x)", {0, 1, 2, 3, 7}),
               ElementsAre(1, 10, 100, 1e3, 1e7));
