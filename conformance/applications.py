@@ -21,7 +21,7 @@ _SCRIPTS = ("pyopencl", "clfft", "hashcat", "ffmpeg", "opencv", "openmm", "ocl")
 _CLPEAK_TESTS = ("kernel-latency", "transfer-bandwidth", "global-bandwidth", "compute-sp",
                  "compute-dp", "compute-integer")
 # The first needs CUDA, and the others use no device.
-_KATSDPSIGPROC_OMITTED = ("test_fft", "test_resource", "test_tune", "test_twodflag")
+_KATSDPSIGPROC_OMITTED = ("fft", "resource", "tune", "twodflag")
 
 
 def _judge(success: str, failure: str, status: int, output: str) -> Outcome:
@@ -68,14 +68,24 @@ def _list_clpeak() -> list[Case]:
     return _cases((test, (str(_installed("clpeak")), f"--{test}")) for test in _CLPEAK_TESTS)
 
 
-def _list_pytest(checkout: Path, omitted: tuple[str, ...] = ()) -> list[Case]:
-    files = [path for path in sorted(checkout.glob("test/**/test_*.py"))
-             if path.stem not in omitted]
+def _test_files(checkout: Path) -> dict[str, str]:
+    files = sorted(checkout.glob("test/**/test_*.py"))
     if not files:
         raise UsageError(f"{checkout} has no test/test_*.py")
-    return _cases((path.stem.removeprefix("test_"),
-                   ("env", f"PYTHONPATH={checkout / 'src'}", *_PYTEST, str(path)))
-                  for path in files)
+    return {path.stem.removeprefix("test_"): str(path) for path in files}
+
+
+def _list_pyopencl(checkout: Path) -> list[Case]:
+    return _cases((name, (*_PYTEST, path)) for name, path in _test_files(checkout).items())
+
+
+def _list_katsdpsigproc(checkout: Path) -> list[Case]:
+    """The tests that tune kernels take far longer than all others, and are a case of their own."""
+    files = {name: path for name, path in _test_files(checkout).items()
+             if name not in _KATSDPSIGPROC_OMITTED}
+    pytest = ("env", f"PYTHONPATH={checkout / 'src'}", *_PYTEST, "-m")
+    commands = [(name, (*pytest, "not force_autotune", path)) for name, path in files.items()]
+    return _cases([*commands, ("autotune", (*pytest, "force_autotune", *files.values()))])
 
 
 def find_suites(pyopencl: Path | None, katsdpsigproc: Path | None,
@@ -85,12 +95,11 @@ def find_suites(pyopencl: Path | None, katsdpsigproc: Path | None,
                Suite("clpeak", _PROJECT, _list_clpeak, judge_clpeak)]
     if pyopencl:
         # Not in the checkout itself, whose package would hide the installed one.
-        suites.append(Suite("pyopencl_tests", pyopencl / "test", partial(_list_pytest, pyopencl),
+        suites.append(Suite("pyopencl_tests", pyopencl / "test", partial(_list_pyopencl, pyopencl),
                             judge_pytest))
     if katsdpsigproc:
         suites.append(Suite("katsdpsigproc", katsdpsigproc,
-                            partial(_list_pytest, katsdpsigproc, _KATSDPSIGPROC_OMITTED),
-                            judge_pytest))
+                            partial(_list_katsdpsigproc, katsdpsigproc), judge_pytest))
     if arraymancer:
         suites.append(Suite("arraymancer", arraymancer.parent,
                             _cases([("opencl", (str(arraymancer),))]).copy, judge_nim))

@@ -2,7 +2,9 @@
 
 import math
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import numpy
 import pyopencl  # type: ignore[import]
@@ -78,6 +80,22 @@ def binary_cache() -> None:
         require(not program.source, "the second program was not made from the binary")
 
 
+def kernel_per_thread() -> None:
+    """Threads share a program, and each has a kernel object, a queue and a size of its own."""
+    source = "kernel void fill(global int *v, int x) { v[get_global_id(0)] = x; }"
+    program = pyopencl.Program(context(), source).build()
+
+    def work(kernel: Any, size: int) -> None:
+        values = array.empty(pyopencl.CommandQueue(context()), size, numpy.int32)
+        for value in range(1, 100):
+            kernel(values.queue, values.shape, None, values.data, numpy.int32(size * value))
+            require_close(values.get(), size * value, 0)
+
+    sizes = (1, 50, 4096, COUNT)
+    with ThreadPoolExecutor(len(sizes)) as pool:
+        list(pool.map(work, [pyopencl.Kernel(program, "fill") for _ in sizes], sizes))
+
+
 main({"arrays": arrays, "reduction": reduction, "scan": scans, "sort": sorting,
       "random-numbers": random_numbers, "special-functions": special_functions,
-      "binary-cache": binary_cache})
+      "binary-cache": binary_cache, "kernel-per-thread": kernel_per_thread})
