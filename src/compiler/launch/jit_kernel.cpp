@@ -8,7 +8,7 @@
 
 #include <llvm/ADT/SmallVectorExtras.h>
 
-#include <cstring>
+#include <algorithm>
 #include <mutex>
 
 using namespace llvm;
@@ -28,7 +28,7 @@ template <typename T> StringRef bytesOf(const T &value) {
 
 template <typename T> T fromBytes(StringRef bytes) {
   T value;
-  std::memcpy(&value, bytes.data(), sizeof value);
+  std::copy_n(bytes.begin(), sizeof value, reinterpret_cast<char *>(&value));
   return value;
 }
 

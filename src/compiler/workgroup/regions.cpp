@@ -5,7 +5,6 @@
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/PostOrderIterator.h>
-#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -64,17 +63,19 @@ void findLiveValues(Function &kernel, MutableArrayRef<Barrier> barriers) {
   for (Barrier &barrier : barriers)
     byBlock[barrier.block] = &barrier;
   for (Instruction &value : instructions(kernel)) {
-    SmallSetVector<BasicBlock *, 16> liveIn;
+    SmallPtrSet<BasicBlock *, 16> liveIn;
+    SmallVector<BasicBlock *> work;
     auto reach = [&](BasicBlock *block) {
-      if (block != value.getParent()) liveIn.insert(block);
+      if (block != value.getParent() && liveIn.insert(block).second) work.push_back(block);
     };
     for (Use &use : value.uses()) {
       auto *phi = dyn_cast<PHINode>(use.getUser());
       reach(phi ? phi->getIncomingBlock(use) : cast<Instruction>(use.getUser())->getParent());
     }
-    for (size_t i = 0; i < liveIn.size(); ++i) {
-      if (Barrier *barrier = byBlock.lookup(liveIn[i])) barrier->live.push_back(&value);
-      for_each(predecessors(liveIn[i]), reach);
+    while (!work.empty()) {
+      BasicBlock *block = work.pop_back_val();
+      if (Barrier *barrier = byBlock.lookup(block)) barrier->live.push_back(&value);
+      for_each(predecessors(block), reach);
     }
   }
 }

@@ -79,7 +79,7 @@ TEST_F(Variants, OneServesAllSizesAndArgumentsOfAHugeKernel) {
 }
 
 TEST_F(Variants, TheirNumberStaysSmallWhateverTheLaunches) {
-  std::mt19937 random(1);
+  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): runs must repeat.
   for (int launch = 0; launch < 10000; ++launch) {
     LaunchRequest request{.dimensions = 3, .localSize = Size3{}};
     for (unsigned d = 0; d < 3; ++d) {
