@@ -1,10 +1,9 @@
 // Work-item functions and barriers, in terms of the compiler's primitives.
+#include "overloads.h"
 #include "primitives.h"
 
-#define OVERLOADED __attribute__((overloadable))
-
 #define PER_DIMENSION(name, primitive, beyond)                                                     \
-  OVERLOADED size_t name(uint dimension) {                                                         \
+  BUILTIN size_t name(uint dimension) {                                                            \
     size_t x = primitive(0), y = primitive(1), z = primitive(2);                                   \
     return dimension == 0 ? x : dimension == 1 ? y : dimension == 2 ? z : beyond;                  \
   }
@@ -18,23 +17,23 @@ PER_DIMENSION(get_local_id, __trefoil_local_id, 0)
 PER_DIMENSION(get_num_groups, __trefoil_group_count, 1)
 PER_DIMENSION(get_group_id, __trefoil_group_id, 0)
 
-OVERLOADED uint get_work_dim(void) { return (uint)__trefoil_work_dim(); }
+BUILTIN uint get_work_dim(void) { return (uint)__trefoil_work_dim(); }
 
-OVERLOADED size_t get_global_linear_id(void) {
+BUILTIN size_t get_global_linear_id(void) {
   size_t x = __trefoil_global_id(0) - __trefoil_global_offset(0);
   size_t y = __trefoil_global_id(1) - __trefoil_global_offset(1);
   size_t z = __trefoil_global_id(2) - __trefoil_global_offset(2);
   return (z * __trefoil_global_size(1) + y) * __trefoil_global_size(0) + x;
 }
 
-OVERLOADED size_t get_local_linear_id(void) {
+BUILTIN size_t get_local_linear_id(void) {
   size_t row = __trefoil_local_id(2) * __trefoil_local_size(1) + __trefoil_local_id(1);
   return row * __trefoil_local_size(0) + __trefoil_local_id(0);
 }
 
 // The flags are ignored: programs rely on every barrier ordering global memory too.
-OVERLOADED void barrier(cl_mem_fence_flags flags) { __trefoil_barrier(); }
-OVERLOADED void work_group_barrier(cl_mem_fence_flags flags) { __trefoil_barrier(); }
-OVERLOADED void work_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
+BUILTIN void barrier(cl_mem_fence_flags flags) { __trefoil_barrier(); }
+BUILTIN void work_group_barrier(cl_mem_fence_flags flags) { __trefoil_barrier(); }
+BUILTIN void work_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
   __trefoil_barrier();
 }
