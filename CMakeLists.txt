@@ -21,6 +21,7 @@ add_subdirectory(src/core)
 add_subdirectory(src/api)
 add_subdirectory(src/compiler)
 add_subdirectory(builtins)
+add_subdirectory(src/tools)
 
 option(TREFOIL_EXAMPLES "Build the examples and the benchmark" ON)
 if(TREFOIL_EXAMPLES)

@@ -3,16 +3,9 @@
 find_program(TREFOIL_CLANG clang HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 find_file(TREFOIL_LIBCLC nvptx64--.bc PATH_SUFFIXES lib/clc share/clc REQUIRED)
 
-# The library sees the device's extensions and features, and `half` for its conversions.
-set(capabilities_header ${PROJECT_SOURCE_DIR}/include/contract/capabilities.h)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${capabilities_header})
-file(READ ${capabilities_header} capabilities)
-string(REGEX MATCHALL "(cl_khr|__opencl_c)_[a-z0-9_]+" capabilities "${capabilities}")
-list(JOIN capabilities ",+" capabilities)
-
 # No vectorizer, unrolling or lookup tables: the code is widened across work-items later.
 set(builtin_flags -cc1 -triple spir64-unknown-unknown -cl-std=CL3.0
-    -cl-ext=-all,+cl_khr_fp16,+${capabilities}
+    -cl-ext=+all,-__opencl_c_generic_address_space,-__opencl_c_pipes,-__opencl_c_device_enqueue
     -finclude-default-header
     -internal-isystem ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include
     -I ${CMAKE_CURRENT_SOURCE_DIR} -Wall -Werror

@@ -12,6 +12,14 @@ TREFOIL_QUERY size_t __trefoil_enqueued_local_size(uint dimension);
 TREFOIL_QUERY size_t __trefoil_local_id(uint dimension);
 TREFOIL_QUERY size_t __trefoil_group_count(uint dimension);
 TREFOIL_QUERY size_t __trefoil_group_id(uint dimension);
+TREFOIL_QUERY size_t __trefoil_linear_id(void); // Within the group.
+TREFOIL_QUERY size_t __trefoil_sub_group_size(void);
+// 16 bytes of local memory for the work-group functions.
+TREFOIL_QUERY local void *__trefoil_group_slot(void);
+// The launch's Geometry: see include/contract/kernel_abi.h.
+TREFOIL_QUERY constant void *__trefoil_geometry(void);
+// Local memory lies between the bounds 0 and 1, and private memory between 1 and 2.
+TREFOIL_QUERY size_t __trefoil_scratch_bound(uint number);
 
 // Orders local and global memory.
 __attribute__((convergent)) void __trefoil_barrier(void);

@@ -62,10 +62,11 @@ public:
     const auto [x, y, z] = geometry_.groupCount;
     units = x * y * z;
     unitNanoseconds = dispatch.groupNanoseconds;
-    if (dispatch.scratchBytes == 0) return;
-    if (dispatch.scratchBytes > usableMemoryBytes() / std::clamp<std::uint64_t>(units, 1, seats))
+    if (dispatch.geometry.scratchBytes == 0) return;
+    if (dispatch.geometry.scratchBytes >
+        usableMemoryBytes() / std::clamp<std::uint64_t>(units, 1, seats))
       throw std::bad_alloc();
-    scratch_ = Scratch::atLeast(dispatch.scratchBytes, seats);
+    scratch_ = Scratch::atLeast(dispatch.geometry.scratchBytes, seats);
   }
 
   void run(std::uint64_t first, std::uint64_t end, unsigned seat) noexcept override {

@@ -4,6 +4,7 @@
 
 #include "contract/kernel_signature.h"
 
+#include <map>
 #include <memory>
 #include <span>
 #include <stdexcept>
@@ -20,18 +21,28 @@ struct CompilerSettings {
   std::uint64_t cacheBytes = 0;
   std::string dumpDirectory; ///< If set, receives each kernel's IR and assembly.
   bool explain = false;      ///< Print each kernel's plan on stderr.
+  bool check = false;        ///< Compile checks into kernels.
+  std::string checkLog;      ///< If set, a file to which the checks append their reports too.
+  bool debug = false;        ///< Build every program as if with -g.
+  bool perf = false;         ///< Tell perf the names of kernels.
+
+  bool needsSourceLines() const { return explain || check || debug; }
 };
 
 /// Memory that a pointer or image argument can reach. Null arguments have none.
 struct MemoryExtent {
-  const std::byte *begin = nullptr;
+  /// The size for a pointer into memory that the driver did not allocate.
+  static constexpr std::uint64_t kUnknown = UINT64_MAX;
+
+  const std::byte *begin = nullptr; ///< The argument may point further in.
   std::uint64_t bytes = 0;
+  bool isReadOnly = false; ///< For kernels, as its flags say.
 };
 
 /// A launch that the host has validated. No global size is zero.
 struct LaunchRequest {
   std::span<const std::byte> arguments;
-  std::span<const MemoryExtent> extents;
+  std::span<const MemoryExtent> extents; ///< One for each argument. A local one has no `begin`.
   unsigned dimensions = 1;
   Size3 globalSize{1, 1, 1};
   Size3 globalOffset{0, 0, 0};
@@ -53,6 +64,8 @@ public:
   /// Finds or generates code for the launch. The code lives as long as this object.
   /// Throws CompileError.
   virtual Dispatch prepare(const LaunchRequest &request) = 0;
+  /// The local size that the kernel sees if the request has none. Reads no argument.
+  virtual Size3 suggestLocalSize(const LaunchRequest &request) const = 0;
 };
 
 enum class ProgramKind : std::uint8_t { Object, Library, Executable };
@@ -65,6 +78,8 @@ public:
   virtual std::span<const std::byte> binary() const = 0;
   /// In source order. Empty unless the program is an Executable.
   virtual std::span<const std::shared_ptr<CompiledKernel>> kernels() const = 0;
+  /// Of its variables in the global address space, which each build initialises afresh.
+  virtual std::uint64_t globalVariableBytes() const = 0;
 };
 
 enum class BuildStatus : std::uint8_t { Success, InvalidOptions, InvalidBinary, Failure };
@@ -79,6 +94,14 @@ struct EmbeddedHeader {
   std::string name;
   std::string text;
 };
+
+/// What a SPIR-V module offers, or why it is not valid.
+struct IlSummary {
+  std::string problem;                                  ///< Empty for a valid module.
+  std::map<std::uint32_t, std::uint32_t> constantBytes; ///< By specialisation constant.
+};
+
+using SpecializationConstants = std::map<std::uint32_t, std::vector<std::byte>>;
 
 class Compiler {
 public:
@@ -96,6 +119,12 @@ public:
                            std::string_view options) = 0;
   /// clCreateProgramWithBinary.
   virtual BuildResult load(std::span<const std::byte> binary) = 0;
+  /// clCreateProgramWithIL.
+  virtual IlSummary inspectIl(std::span<const std::byte> il) = 0;
+  /// clBuildProgram or clCompileProgram on such a program: gives an Executable or an Object.
+  virtual BuildResult buildIl(std::span<const std::byte> il,
+                              const SpecializationConstants &constants, std::string_view options,
+                              ProgramKind kind) = 0;
 };
 
 /// The library's one exported function. The compiler that it returns lives until the process ends.

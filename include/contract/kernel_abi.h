@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 namespace trefoil {
 
@@ -11,6 +12,9 @@ using Size3 = std::array<std::uint64_t, 3>;
 
 /// Alignment of argument blocks, of scratch memory and of each local-memory argument.
 inline constexpr std::size_t kMemoryAlignment = 128;
+
+class ChildLauncher;
+class LaunchObserver;
 
 /// The index space of a launch. Unused dimensions have size 1 and offset 0.
 struct Geometry {
@@ -20,6 +24,9 @@ struct Geometry {
   Size3 groupCount{1, 1, 1};
   std::uint64_t dimensions = 1;
   std::uint64_t localArgumentBytes = 0; ///< Scratch memory taken by `local` pointer arguments.
+  std::uint64_t scratchBytes = 0;       ///< All that one thread needs.
+  ChildLauncher *children = nullptr;    ///< Set by the host for kernels that enqueue kernels.
+  LaunchObserver *observer = nullptr;   ///< The one that the Dispatch owns.
 };
 
 /// Runs the groups [firstGroup, endGroup), numbered with dimension 0 varying fastest.
@@ -27,14 +34,23 @@ struct Geometry {
 using KernelEntry = void (*)(const std::byte *arguments, const Geometry *geometry,
                              std::byte *scratch, std::uint64_t firstGroup, std::uint64_t endGroup);
 
+/// State that the compiler keeps for one launch. A recorded launch may run many times.
+class LaunchObserver {
+public:
+  virtual ~LaunchObserver() = default;
+  virtual void beforeFirstGroup() noexcept = 0;
+  virtual void afterLastGroup() noexcept = 0;
+};
+
 /// Everything the runtime needs to run one launch, apart from its argument block.
 struct Dispatch {
   KernelEntry entry = nullptr;
   Geometry geometry;
-  std::uint64_t scratchBytes = 0;
   /// Estimated time of one group, so that tiny launches stay on one thread. Loops with unknown
   /// trip counts make it a lower bound.
   std::uint64_t groupNanoseconds = 0;
+  std::shared_ptr<LaunchObserver> observer; ///< Null unless kernels are checked.
+  bool isNewCode = false;                   ///< `entry` was generated or loaded for this launch.
 };
 
 /// An image argument, as it stands in the argument block. builtins/image/ mirrors this layout.

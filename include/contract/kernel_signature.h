@@ -9,6 +9,10 @@
 
 namespace trefoil {
 
+/// The sizes that a kernel may ask for, and the one that it gets otherwise.
+inline constexpr std::uint32_t kSubGroupSizes[] = {4, 8, 16, 32, 64};
+inline constexpr std::uint32_t kDefaultSubGroupSize = 16;
+
 /// Decides what an argument's slot in the argument block holds.
 enum class ArgumentKind : std::uint8_t {
   Value,           ///< The bytes of a scalar, vector or struct.
@@ -17,6 +21,8 @@ enum class ArgumentKind : std::uint8_t {
   LocalPointer,    ///< A 64-bit offset below Geometry::localArgumentBytes.
   Image,           ///< An ImageDescriptor.
   Sampler,         ///< 32 SamplerBits.
+  Pipe,            ///< The address of the pipe's memory.
+  DeviceQueue,     ///< An address that stands for the queue.
 };
 
 enum class AccessQualifier : std::uint8_t { None, ReadOnly, WriteOnly, ReadWrite };
@@ -42,6 +48,10 @@ struct KernelSignature {
   std::uint64_t localBytes = 0;      ///< Of the `local` variables that the kernel declares.
   std::uint64_t privateBytes = 0;    ///< Of one work-item's private arrays.
   bool requiresUniformGroups = true; ///< The local size must divide the global size.
+  /// Sub-groups are runs of this many local linear ids. It never depends on the launch.
+  std::uint32_t subGroupSize = kDefaultSubGroupSize;
+  bool requiresSubGroupSize = false; ///< The source names that size.
+  bool enqueuesKernels = false;
 };
 
 } // namespace trefoil

@@ -1,7 +1,5 @@
-add_library(trefoil SHARED
-  buffer.cpp context.cpp device.cpp device_info.cpp dispatch.cpp enqueue_buffer.cpp
-  enqueue_image.cpp enqueue_kernel.cpp entry.cpp event.cpp image.cpp kernel.cpp memory.cpp
-  platform.cpp program.cpp queue.cpp sampler.cpp submission.cpp unsupported.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(trefoil SHARED ${sources})
 target_link_libraries(trefoil PRIVATE trefoil_core)
 target_precompile_headers(trefoil PRIVATE <CL/cl_icd.h> <algorithm> <atomic> <fmt/core.h>
   <functional> <memory> <mutex> <optional> <span> <string> <set> <vector>)

@@ -36,6 +36,8 @@ public:
     case ArgumentKind::LocalPointer: return setLocal();
     case ArgumentKind::Image: return setImage();
     case ArgumentKind::Sampler: return setSampler();
+    case ArgumentKind::Pipe:
+    case ArgumentKind::DeviceQueue: return;
     }
   }
 

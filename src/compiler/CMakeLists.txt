@@ -1,9 +1,13 @@
 add_subdirectory(frontend)
+add_subdirectory(spirv)
 add_subdirectory(library)
 add_subdirectory(analysis)
 add_subdirectory(specialize)
 add_subdirectory(vectorize)
 add_subdirectory(workgroup)
+add_subdirectory(device_enqueue)
+add_subdirectory(check)
+add_subdirectory(debug)
 add_subdirectory(jit)
 add_subdirectory(launch)
 

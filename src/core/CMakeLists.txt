@@ -1,9 +1,8 @@
 set(TREFOIL_COMPILER_LIBRARY libtrefoil-compiler.so CACHE STRING
     "The compiler library that the driver loads, relative to the driver's own folder")
 
-add_library(trefoil_core STATIC
-  commands.cpp compiler_library.cpp context.cpp device.cpp error.cpp event.cpp image.cpp
-  image_format.cpp kernel.cpp layout.cpp memory.cpp object.cpp program.cpp queue.cpp settings.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(trefoil_core STATIC ${sources})
 target_include_directories(trefoil_core PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(trefoil_core PUBLIC
   trefoil_runtime trefoil_opencl_headers fmt::fmt ${CMAKE_DL_LIBS})

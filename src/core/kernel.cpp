@@ -175,7 +175,7 @@ std::unique_ptr<runtime::Work> Kernel::launch(const Device &device, const NdRang
         CL_OUT_OF_RESOURCES,
         "a work-group of kernel {} needs {} bytes of private and local memory, which cannot be had "
         "for every thread; a smaller local size needs less",
-        signature_->name, dispatch.scratchBytes);
+        signature_->name, dispatch.geometry.scratchBytes);
   }
 }
 

@@ -82,6 +82,26 @@ constexpr SettingSpec kSpecs[] = {
      [](std::string_view text, Settings &to) {
        return assign(to.compiler.explain, parseSwitch(text));
      }},
+    {"TREFOIL_CHECK", "off", kSwitchValues,
+     "Compile checks into kernels, and report their faults and every failed API call on stderr.",
+     [](std::string_view text, Settings &to) {
+       return assign(to.compiler.check, parseSwitch(text));
+     }},
+    {"TREFOIL_CHECK_LOG", "", "a file", "Append the faults that checks find in kernels there too.",
+     [](std::string_view text, Settings &to) {
+       return assign(to.compiler.checkLog, std::optional(text));
+     }},
+    {"TREFOIL_DEBUG", "off", kSwitchValues, "Build every program as if its options had `-g`.",
+     [](std::string_view text, Settings &to) {
+       return assign(to.compiler.debug, parseSwitch(text));
+     }},
+    {"TREFOIL_PERF", "off", kSwitchValues, "Tell `perf` the names of kernels.",
+     [](std::string_view text, Settings &to) {
+       return assign(to.compiler.perf, parseSwitch(text));
+     }},
+    {"TREFOIL_TRACE", "", "a file",
+     "Write a timeline there in Chrome's trace format, and the time per kernel on stderr.",
+     [](std::string_view text, Settings &to) { return assign(to.traceFile, std::optional(text)); }},
     {"TREFOIL_LOG", "off", kSwitchValues, "Print on stderr why each failed API call failed.",
      [](std::string_view text, Settings &to) { return assign(to.log, parseSwitch(text)); }},
 };
@@ -109,6 +129,7 @@ Settings parseSettings(const std::function<const char *(const char *)> &lookUp,
       complaints += fmt::format("Trefoil: ignoring {}={}; use {}\n", spec.name, text, spec.values);
   }
   if (parsed.cache) parsed.compiler.cacheDirectory = cacheDirectory(lookUp);
+  parsed.log |= parsed.compiler.check;
   return parsed;
 }
 

@@ -10,6 +10,7 @@ struct Settings {
   unsigned threads = 0;
   bool cache = true;
   bool log = false;
+  std::string traceFile;
   CompilerSettings compiler;
 };
 

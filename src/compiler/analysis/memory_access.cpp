@@ -42,7 +42,8 @@ MemoryAccess classifyAccess(const Instruction &access, const LaneShapes &shapes,
   Type *type = getLoadStoreType(&access);
   Shape shape = shapes.of(pointer);
   if (shape.isUniform()) return {MemoryAccess::Single};
-  bool isSharedVolatile = access.isVolatile() && getLoadStoreAddressSpace(&access) == kGlobal;
+  bool isSharedVolatile =
+      access.isVolatile() && is_contained({kGlobal, kGeneric}, getLoadStoreAddressSpace(&access));
   if (access.isAtomic() || isSharedVolatile || !packsIntoVectors(type->getScalarType()))
     return {MemoryAccess::LaneByLane};
 

@@ -15,7 +15,9 @@ struct Plan {
     TooFewItems,
     Locks,
     LargePrivateMemory,
-    OwnVectors
+    OwnVectors,
+    SubGroups,
+    Debugging
   };
 
   unsigned width = 1;           ///< Lanes in a gang.
@@ -26,6 +28,7 @@ struct Plan {
   bool alignedGlobally = false; ///< A gang's first global id is a multiple of the width.
   bool walksColumns = false; ///< Tiles are one gang wide, as the next row reuses the cache lines.
   bool breadthFirst = false; ///< Some loops run outside the loop over work-items.
+  bool flatGroups = false;   ///< Gangs follow the local linear id, across the ends of rows.
   double cyclesPerItem = 0;
 
   unsigned rowDimension() const { return laneDimension == 0 ? 1 : 0; }

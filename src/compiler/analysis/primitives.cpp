@@ -12,9 +12,10 @@ constexpr StringLiteral kPrefix = "__trefoil_";
 
 // In the order of `Primitive`.
 constexpr StringLiteral kNames[] = {
-    "work_dim",    "global_size", "global_offset", "global_id", "local_size", "enqueued_local_size",
-    "local_id",    "group_count", "group_id",      "barrier",   "lane",       "gang_frame",
-    "group_state", "local_frame"};
+    "work_dim",   "global_size", "global_offset", "global_id", "local_size", "enqueued_local_size",
+    "local_id",   "group_count", "group_id",      "barrier",   "linear_id",  "sub_group_size",
+    "group_slot", "geometry",    "scratch_bound", "lane",      "gang_frame", "group_state",
+    "local_frame"};
 
 std::optional<Primitive> primitiveOf(const Function &function) {
   if (function.isIntrinsic() || !function.isDeclaration()) return std::nullopt;
@@ -29,8 +30,12 @@ FunctionType *typeOf(Primitive primitive, IRBuilderBase &builder) {
   switch (primitive) {
   case Primitive::Barrier: return FunctionType::get(builder.getVoidTy(), false);
   case Primitive::WorkDim:
+  case Primitive::LinearId:
+  case Primitive::SubGroupSize:
   case Primitive::Lane: return FunctionType::get(builder.getInt64Ty(), false);
   case Primitive::GangFrame: return FunctionType::get(builder.getPtrTy(kPrivate), false);
+  case Primitive::Geometry: return FunctionType::get(builder.getPtrTy(kConstant), false);
+  case Primitive::GroupSlot:
   case Primitive::LocalFrame: return FunctionType::get(builder.getPtrTy(kLocal), false);
   case Primitive::GroupState:
     return FunctionType::get(builder.getPtrTy(kPrivate), builder.getInt32Ty(), false);

@@ -1,14 +1,13 @@
 // Calls whose meaning depends on the work-item. They stay in the IR until the entry point is built.
 #pragma once
 
+#include "compiler/address_spaces.h"
+
 #include <llvm/IR/IRBuilder.h>
 
 #include <optional>
 
 namespace trefoil::compiler {
-
-/// As Clang's spir64 target numbers them.
-enum AddressSpace : unsigned { kPrivate = 0, kGlobal = 1, kConstant = 2, kLocal = 3, kGeneric = 4 };
 
 /// How far analyses follow a pointer back, so that a long chain costs no quadratic time.
 inline constexpr unsigned kMaxPointerSteps = 12;
@@ -25,6 +24,11 @@ enum class Primitive : std::uint8_t {
   GroupCount,
   GroupId,
   Barrier,
+  LinearId,
+  SubGroupSize,
+  GroupSlot,
+  Geometry,
+  ScratchBound,
   // Introduced by the compiler.
   Lane,       ///< The work-item's position in its gang.
   GangFrame,  ///< Scratch memory that belongs to the gang.

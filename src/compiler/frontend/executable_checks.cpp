@@ -75,9 +75,8 @@ private:
     if (auto *variable = dyn_cast<GlobalVariable>(&operand)) {
       if (variable->isDeclaration())
         failAt(user, "the variable " + quoted(*variable) + " is not defined");
-      std::uint64_t &total = variable->getAddressSpace() == spir::kLocalSpace
-                                 ? memory.localBytes
-                                 : memory.constantBytes;
+      std::uint64_t &total =
+          variable->getAddressSpace() == kLocal ? memory.localBytes : memory.constantBytes;
       total = SaturatingAdd<std::uint64_t>(
           alignTo(total, variable->getAlign().valueOrOne()),
           variable->getDataLayout().getTypeAllocSize(variable->getValueType()));

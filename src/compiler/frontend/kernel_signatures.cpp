@@ -28,8 +28,8 @@ ArgumentKind kindOf(const Argument &argument) {
   if (spir::isSampler(type)) return ArgumentKind::Sampler;
   if (!type->isPointerTy() || argument.hasByValAttr()) return ArgumentKind::Value;
   switch (type->getPointerAddressSpace()) {
-  case spir::kConstantSpace: return ArgumentKind::ConstantPointer;
-  case spir::kLocalSpace: return ArgumentKind::LocalPointer;
+  case kConstant: return ArgumentKind::ConstantPointer;
+  case kLocal: return ArgumentKind::LocalPointer;
   default: return ArgumentKind::GlobalPointer;
   }
 }

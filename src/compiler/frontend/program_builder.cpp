@@ -35,6 +35,7 @@ public:
   ProgramKind kind() const override { return programKind; }
   std::span<const std::byte> binary() const override { return std::as_bytes(std::span(bytes)); }
   std::span<const std::shared_ptr<CompiledKernel>> kernels() const override { return jitKernels; }
+  std::uint64_t globalVariableBytes() const override { return 0; }
   llvm::StringRef bitcode() const { return code->bitcode; }
 
 private:
@@ -120,6 +121,12 @@ public:
   BuildResult load(std::span<const std::byte> binary) override {
     return reportErrors(
         [&] { return fromBinary({reinterpret_cast<const char *>(binary.data()), binary.size()}); });
+  }
+
+  IlSummary inspectIl(std::span<const std::byte>) override { return {"not supported"}; }
+  BuildResult buildIl(std::span<const std::byte>, const SpecializationConstants &, std::string_view,
+                      ProgramKind) override {
+    return {};
   }
 
 private:

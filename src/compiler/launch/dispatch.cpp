@@ -48,7 +48,7 @@ Dispatch makeDispatch(const LaunchRequest &request, const std::optional<Size3> &
     dispatch.geometry.groupCount[d] = divideCeil(request.globalSize[d], size);
     gangs *= d == plan.laneDimension ? divideCeil(size, plan.width) : size;
   }
-  dispatch.scratchBytes =
+  dispatch.geometry.scratchBytes =
       request.localArgumentBytes + layout.scratch.fixedBytes + gangs * layout.scratch.bytesPerGang;
   double cycles = std::min(double(gangs * plan.width) * plan.cyclesPerItem, 1e12);
   dispatch.groupNanoseconds = uint64_t(cycles / kCyclesPerNanosecond) + 1;

@@ -15,6 +15,8 @@ StringRef describe(Plan::Reason reason) {
   case Plan::Locks: return "a loop with an atomic may be waiting for another work-item";
   case Plan::LargePrivateMemory: return "the private arrays are too large for more";
   case Plan::OwnVectors: return "the kernel is long, and its own vectors fill the registers";
+  case Plan::SubGroups: return "a gang is one sub-group";
+  case Plan::Debugging: return "it was built with -g";
   }
   return "the cheapest by estimate";
 }

@@ -71,10 +71,17 @@ public:
     auto fitting = find_if(variants, [&](const Variant &variant) {
       return variant.facts.effort == effort && launch.satisfies(variant.facts);
     });
-    const Variant &variant =
-        fitting != variants.end() ? *fitting : addVariant(launch, effort, pipeline);
-    return makeDispatch(request, variant.facts.ownTiles ? std::nullopt : launch.localSize(),
-                        variant.layout, variant.entry);
+    bool isNew = fitting == variants.end();
+    const Variant &variant = isNew ? addVariant(launch, effort, pipeline) : *fitting;
+    Dispatch dispatch =
+        makeDispatch(request, variant.facts.ownTiles ? std::nullopt : launch.localSize(),
+                     variant.layout, variant.entry);
+    dispatch.isNewCode = isNew;
+    return dispatch;
+  }
+
+  Size3 suggestLocalSize(const LaunchRequest &request) const override {
+    return chooseLocalSize(request, kernelSignature);
   }
 
 private:

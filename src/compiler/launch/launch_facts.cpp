@@ -27,7 +27,7 @@ uint64_t gangRoomOf(const LaunchRequest &request, unsigned dimension) {
 
 /// The largest divisors that still leave a group for each compute unit, and whole gangs if
 /// possible.
-Size3 chooseLocalSize(const LaunchRequest &request) {
+Size3 largestDivisors(const LaunchRequest &request) {
   const Size3 &global = request.globalSize;
   uint64_t items = SaturatingMultiply(SaturatingMultiply(global[0], global[1]), global[2]);
   uint64_t room = std::clamp<uint64_t>(items / request.computeUnits, 1, kPreferredGroupSize);
@@ -47,7 +47,11 @@ uint64_t roomOf(const Specialization &facts, unsigned dimension) {
 }
 
 bool areDisjoint(std::span<const MemoryExtent> extents) {
-  SmallVector<MemoryExtent, 16> sorted(extents.begin(), extents.end());
+  SmallVector<MemoryExtent, 16> sorted;
+  for (const MemoryExtent &extent : extents) {
+    if (extent.bytes == MemoryExtent::kUnknown) return false;
+    if (extent.begin) sorted.push_back(extent);
+  }
   sort(sorted, [](const MemoryExtent &a, const MemoryExtent &b) { return a.begin < b.begin; });
   for (size_t i = 1; i < sorted.size(); ++i)
     if (sorted[i - 1].begin + sorted[i - 1].bytes > sorted[i].begin) return false;
@@ -65,13 +69,15 @@ bool shouldDissolveGroups(const Specialization &facts, unsigned naturalWidth) {
 
 } // namespace
 
+Size3 chooseLocalSize(const LaunchRequest &request, const KernelSignature &signature) {
+  return signature.requiredLocalSize ? *signature.requiredLocalSize : largestDivisors(request);
+}
+
 LaunchFacts::LaunchFacts(const LaunchRequest &request, const KernelSignature &signature,
                          const KernelTraits &traits)
     : request(request), signature(signature), traits(traits) {
-  if (traits.observesGroups) {
-    facts.localSize = request.localSize ? request.localSize : signature.requiredLocalSize;
-    if (!facts.localSize) facts.localSize = chooseLocalSize(request);
-  }
+  if (traits.observesGroups)
+    facts.localSize = request.localSize ? *request.localSize : chooseLocalSize(request, signature);
   facts.globalSize = request.globalSize;
   facts.uniformGroups = facts.zeroOffset = facts.smallRange = true;
   for (unsigned d = 0; d < 3; ++d) {

@@ -7,6 +7,9 @@
 
 namespace trefoil::compiler {
 
+/// For a request that has none.
+Size3 chooseLocalSize(const LaunchRequest &request, const KernelSignature &signature);
+
 /// A request, with its local size settled and its facts worked out. Cheap enough for every launch.
 class LaunchFacts {
 public:

@@ -14,9 +14,9 @@ using namespace llvm;
 struct PlainTypes final : ValueMapTypeRemapper {
   Type *remapType(Type *type) override {
     LLVMContext &context = type->getContext();
-    if (spir::isImage(type)) return PointerType::get(context, spir::kConstantSpace);
+    if (spir::isImage(type)) return PointerType::get(context, kConstant);
     if (spir::isSampler(type)) return Type::getInt32Ty(context);
-    if (type->isTargetExtTy()) return PointerType::get(context, spir::kPrivateSpace);
+    if (type->isTargetExtTy()) return PointerType::get(context, kPrivate);
     if (auto *array = dyn_cast<ArrayType>(type))
       return ArrayType::get(remapType(array->getElementType()), array->getNumElements());
     auto *signature = dyn_cast<FunctionType>(type);

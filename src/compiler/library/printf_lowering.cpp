@@ -49,7 +49,7 @@ Function *definePrinter(Module &module, FunctionType *type) {
 
   Value *types = builder.CreateGlobalString(
       {reinterpret_cast<const char *>(arguments.data()), arguments.size() * sizeof(PrintfArgument)},
-      "printf.types", spir::kConstantSpace);
+      "printf.types", kConstant);
   const FunctionCallee host =
       module.getOrInsertFunction(kHostPrintfSymbol, builder.getInt32Ty(), types->getType(),
                                  types->getType(), builder.getInt32Ty(), values->getType());
@@ -64,7 +64,7 @@ Function *definePrinter(Module &module, FunctionType *type) {
 
 bool isPrintf(const Function &declaration) {
   LLVMContext &context = declaration.getContext();
-  Type *format = PointerType::get(context, spir::kConstantSpace);
+  Type *format = PointerType::get(context, kConstant);
   return declaration.getName() == "printf" &&
          declaration.getFunctionType() ==
              FunctionType::get(Type::getInt32Ty(context), format, true);

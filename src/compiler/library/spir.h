@@ -1,15 +1,12 @@
 // How Clang's spir64 target writes OpenCL C's notions in LLVM IR.
 #pragma once
 
+#include "compiler/address_spaces.h"
+
 #include <llvm/IR/DerivedTypes.h>
 #include <llvm/IR/Function.h>
 
 namespace trefoil::compiler::spir {
-
-inline constexpr unsigned kPrivateSpace = 0;
-inline constexpr unsigned kGlobalSpace = 1;
-inline constexpr unsigned kConstantSpace = 2;
-inline constexpr unsigned kLocalSpace = 3;
 
 inline bool isImage(const llvm::Type *type) {
   return type->isTargetExtTy() && type->getTargetExtName() == "spirv.Image";

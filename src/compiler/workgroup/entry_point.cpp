@@ -27,6 +27,11 @@ public:
     localFrame = inSpace(start, builder.getPtrTy(kLocal));
     firstFrame = alignUp(builder.CreatePtrAdd(start, builder.getInt64(locals.bytes())),
                          gangFrame.alignment());
+    geometry = inSpace(entry.getArg(1), builder.getPtrTy(kConstant));
+    Value *end = builder.CreatePtrAdd(scratch(), readField(offsetof(Geometry, scratchBytes)));
+    scratchBounds = {scratch(), firstFrame, end};
+    for (Value *&bound : scratchBounds)
+      bound = builder.CreatePtrToInt(bound, builder.getInt64Ty());
     frameStride = regions.functions.size() > 1 ? gangFrame.bytes() : 0;
     for (AllocaInst *&copy : groupState) {
       copy = newVariable(ArrayType::get(builder.getInt8Ty(), regions.groupState.bytes()));
@@ -134,6 +139,10 @@ private:
                                                   builder.CreateNUWSub(globalSize[d], start));
         if (facts.globalSize[d] == 1) size[d] = builder.getInt64(1);
       }
+      extent = size;
+      if (plan.flatGroups)
+        extent = {builder.CreateNUWMul(builder.CreateNUWMul(size[0], size[1]), size[2]),
+                  builder.getInt64(1), builder.getInt64(1)};
       runGroup();
       Value *carry = builder.getTrue();
       for (unsigned d = 0; d < 3; ++d) {
@@ -183,9 +192,9 @@ private:
              outer = plan.layerDimension();
     Values3 id{};
     Value *zero = builder.getInt64(0);
-    loop(zero, size[outer], 1, [&](Value *layer) {
-      loop(zero, size[middle], plan.rows, [&](Value *row) {
-        loop(zero, size[inner], plan.width, [&](Value *column) {
+    loop(zero, extent[outer], 1, [&](Value *layer) {
+      loop(zero, extent[middle], plan.rows, [&](Value *row) {
+        loop(zero, extent[inner], plan.width, [&](Value *column) {
           std::tie(id[outer], id[middle], id[inner]) = std::tuple(layer, row, column);
           Value *current = load(frame);
           runGang(number, id, current);
@@ -208,7 +217,7 @@ private:
     replacePrimitives(gang, [&](IRBuilderBase &, PrimitiveCall call) {
       return resolve(call, id, globalId, frame);
     });
-    Value *remaining = builder.CreateNUWSub(size[plan.laneDimension], id[plan.laneDimension]);
+    Value *remaining = builder.CreateNUWSub(extent[plan.laneDimension], id[plan.laneDimension]);
     Value *active =
         builder.CreateBinaryIntrinsic(Intrinsic::umin, remaining, builder.getInt64(plan.width));
     gang.getArg(arguments.size())
@@ -258,6 +267,11 @@ private:
     case Primitive::GangFrame: return frame;
     case Primitive::GroupState: return groupState[call.dimension];
     case Primitive::LocalFrame: return localFrame;
+    case Primitive::LinearId: return id[0]; // Only flat groups still have it.
+    case Primitive::Geometry: return geometry;
+    case Primitive::ScratchBound: return scratchBounds[call.dimension];
+    case Primitive::SubGroupSize:
+    case Primitive::GroupSlot:
     case Primitive::Barrier:
     case Primitive::Lane: break;
     }
@@ -271,11 +285,13 @@ private:
   IRBuilder<> builder;
 
   SmallVector<Value *> arguments;
-  Value *dimensions = nullptr, *localFrame = nullptr, *firstFrame = nullptr;
+  Value *dimensions = nullptr, *localFrame = nullptr, *firstFrame = nullptr, *geometry = nullptr;
+  Values3 scratchBounds{};
   uint64_t frameStride = 0;
   std::array<AllocaInst *, 2> groupState{};
   Values3 globalSize{}, offset{}, groupCount{}, fullSize{};
   Values3 groupId{}, groupStart{}, size{};
+  Values3 extent{}; ///< What the loops over gangs cover.
 };
 
 } // namespace

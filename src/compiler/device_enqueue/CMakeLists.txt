@@ -1,0 +1,1 @@
+add_library(trefoil_device_enqueue INTERFACE)
