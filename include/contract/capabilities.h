@@ -35,7 +35,8 @@ inline constexpr std::string_view kLanguageFeatures[] = {
 inline constexpr std::uint64_t kMaxWorkGroupSize = 4096;
 inline constexpr std::uint64_t kMaxLocalBytes = 256 << 10;
 inline constexpr std::uint64_t kMaxArgumentBytes = 4096;
-inline constexpr std::uint64_t kMaxPrivateBytes = 64 << 20; ///< For one work-item.
-inline constexpr std::uint64_t kMaxPrintfBytes = 1 << 20;   ///< For one call of printf.
+inline constexpr std::uint64_t kMaxPrivateBytes = 64 << 20;       ///< For one work-item.
+inline constexpr std::uint64_t kMaxGlobalVariableBytes = 1 << 30; ///< For all of one program.
+inline constexpr std::uint64_t kMaxPrintfBytes = 1 << 20;         ///< For one call of printf.
 
 } // namespace trefoil
