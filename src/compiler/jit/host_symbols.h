@@ -1,11 +1,16 @@
-// The only functions of the host process that generated code may call.
+// What generated code may refer to in the host process.
 #pragma once
 
-#include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringMap.h>
 
 namespace trefoil::compiler {
 
-/// The address of the function, or null if it is not on the list.
+/// Addresses of functions and variables, by the names that generated code uses. A stage that emits
+/// references to the host offers a function that adds them to such a table.
+using SymbolTable = llvm::StringMap<void *>;
+
+/// The functions that any code may call: printf, and what LLVM's code generator needs.
+/// Null if `name` is none of them.
 void *findHostSymbol(llvm::StringRef name);
 
 } // namespace trefoil::compiler

@@ -2,7 +2,6 @@
 #include "compiler/jit/loaded_object.h"
 
 #include "compiler/jit/diagnostics.h"
-#include "compiler/jit/host_symbols.h"
 
 #include <llvm/ExecutionEngine/JITLink/ELF.h>
 #include <llvm/ExecutionEngine/JITLink/JITLink.h>
@@ -17,14 +16,15 @@ struct LoadedObject::State {
 
   jitlink::InProcessMemoryManager memory{llvm::sys::Process::getPageSizeEstimate()};
   jitlink::JITLinkMemoryManager::FinalizedAlloc allocation;
-  llvm::StringMap<void *> symbols;
+  SymbolTable symbols;
   std::string error;
 };
 
 /// Answers each of the linker's requests at once, so that linking is synchronous.
 class LoadedObject::State::Context : public jitlink::JITLinkContext {
 public:
-  explicit Context(State &state) : JITLinkContext(nullptr), state(state) {}
+  Context(State &state, const SymbolTable &imports)
+      : JITLinkContext(nullptr), state(state), imports(imports) {}
 
   jitlink::JITLinkMemoryManager &getMemoryManager() override { return state.memory; }
 
@@ -32,7 +32,8 @@ public:
               std::unique_ptr<jitlink::JITLinkAsyncLookupContinuation> next) override {
     jitlink::AsyncLookupResult found;
     for (const auto &[name, flags] : wanted) {
-      void *address = findHostSymbol(*name);
+      void *address = imports.lookup(*name);
+      if (!address) address = findHostSymbol(*name);
       if (!address) return next->run(llvm::createStringError("undefined function " + *name));
       found[name] = {llvm::orc::ExecutorAddr::fromPtr(address), llvm::JITSymbolFlags::Exported};
     }
@@ -54,13 +55,15 @@ public:
 
 private:
   State &state;
+  const SymbolTable &imports;
 };
 
-LoadedObject::LoadedObject(llvm::StringRef objectFile) : state(std::make_unique<State>()) {
+LoadedObject::LoadedObject(llvm::StringRef objectFile, const SymbolTable &imports)
+    : state(std::make_unique<State>()) {
   // The linker frees the graph while it still holds names from the pool, so the pool is kept here.
   const auto names = std::make_shared<llvm::orc::SymbolStringPool>();
   auto graph = orThrow(jitlink::createLinkGraphFromELFObject({objectFile, "kernel"}, names));
-  jitlink::link_ELF(std::move(graph), std::make_unique<State::Context>(*state));
+  jitlink::link_ELF(std::move(graph), std::make_unique<State::Context>(*state, imports));
   if (!state->allocation) throw CompileError("cannot load the kernel's code: " + state->error);
 }
 
@@ -69,5 +72,7 @@ LoadedObject::~LoadedObject() {
 }
 
 void *LoadedObject::find(llvm::StringRef symbol) const { return state->symbols.lookup(symbol); }
+
+const SymbolTable &LoadedObject::exports() const { return state->symbols; }
 
 } // namespace trefoil::compiler

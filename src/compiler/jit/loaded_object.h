@@ -1,7 +1,7 @@
 // An object file, linked into this process.
 #pragma once
 
-#include <llvm/ADT/StringRef.h>
+#include "compiler/jit/host_symbols.h"
 
 #include <memory>
 
@@ -10,12 +10,15 @@ namespace trefoil::compiler {
 /// Owns the executable memory, and frees it when destroyed.
 class LoadedObject {
 public:
-  /// Throws CompileError.
-  explicit LoadedObject(llvm::StringRef objectFile);
+  /// What the object leaves undefined is looked up in `imports`, then with findHostSymbol. It may
+  /// lie at any distance, unless it was declared `dso_local`. Throws CompileError.
+  explicit LoadedObject(llvm::StringRef objectFile, const SymbolTable &imports = {});
   ~LoadedObject();
 
   /// The address of an external definition, or null.
   void *find(llvm::StringRef symbol) const;
+  /// All external definitions.
+  const SymbolTable &exports() const;
 
 private:
   struct State;
