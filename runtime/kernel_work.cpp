@@ -55,7 +55,7 @@ private:
   Pages pages_;
 };
 
-class KernelWork final : public Work {
+class KernelWork : public Work {
 public:
   KernelWork(const Dispatch &dispatch, ArgumentBlock arguments, unsigned seats)
       : entry_(dispatch.entry), geometry_(dispatch.geometry), arguments_(std::move(arguments)) {
@@ -82,6 +82,31 @@ private:
   std::shared_ptr<const Scratch> scratch_;
 };
 
+/// Tells the launch's observer when each run begins and ends.
+class ObservedKernelWork final : public KernelWork {
+public:
+  ObservedKernelWork(const Dispatch &dispatch, ArgumentBlock arguments, unsigned seats)
+      : KernelWork(dispatch, std::move(arguments), seats), observer_(dispatch.observer) {}
+
+  void run(std::uint64_t first, std::uint64_t end, unsigned seat) noexcept override {
+    std::unique_lock guard(mutex_);
+    if (groupsLeft_ == 0) {
+      groupsLeft_ = units;
+      observer_->beforeFirstGroup();
+    }
+    guard.unlock();
+    KernelWork::run(first, end, seat);
+    guard.lock();
+    groupsLeft_ -= end - first;
+    if (groupsLeft_ == 0) observer_->afterLastGroup();
+  }
+
+private:
+  std::shared_ptr<LaunchObserver> observer_;
+  std::mutex mutex_;
+  std::uint64_t groupsLeft_ = 0;
+};
+
 } // namespace
 
 // Aligned by hand: the allocator's aligned path bypasses its per-thread cache.
@@ -94,6 +119,8 @@ ArgumentBlock::ArgumentBlock(std::span<const std::byte> initial)
 
 std::unique_ptr<Work> makeKernelWork(const Dispatch &dispatch, ArgumentBlock arguments,
                                      unsigned seats) {
+  if (dispatch.observer)
+    return std::make_unique<ObservedKernelWork>(dispatch, std::move(arguments), seats);
   return std::make_unique<KernelWork>(dispatch, std::move(arguments), seats);
 }
 
