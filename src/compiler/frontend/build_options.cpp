@@ -11,13 +11,16 @@ namespace {
 
 using llvm::StringRef;
 
-constexpr llvm::StringLiteral kLanguages[] = {"CL1.0", "CL1.1", "CL1.2", "CL3.0"};
+constexpr llvm::StringLiteral kLanguages[] = {"CL1.0", "CL1.1", "CL1.2",    "CL2.0",    "CL3.0",
+                                              "CL3.1", "CLC++", "CLC++1.0", "CLC++2021"};
 
 constexpr std::pair<llvm::StringLiteral, bool CompileOptions::*> kSwitches[] = {
     {"-cl-single-precision-constant", &CompileOptions::singlePrecisionConstants},
     {"-cl-no-signed-zeros", &CompileOptions::noSignedZeros},
     {"-cl-unsafe-math-optimizations", &CompileOptions::unsafeMath},
     {"-cl-fast-relaxed-math", &CompileOptions::fastRelaxedMath},
+    {"-cl-uniform-work-group-size", &CompileOptions::uniformGroups},
+    {"-g", &CompileOptions::debug},
 };
 
 /// Each of these permits something that is not done, or asks for something that always is.
@@ -29,8 +32,6 @@ constexpr llvm::StringLiteral kWithoutEffect[] = {"-cl-denorms-are-zero",
                                                   "-cl-no-subgroup-ifp",
                                                   "-cl-opt-disable",
                                                   "-cl-strict-aliasing",
-                                                  "-cl-uniform-work-group-size",
-                                                  "-g",
                                                   "-O0",
                                                   "-O1",
                                                   "-O2",

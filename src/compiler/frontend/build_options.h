@@ -16,6 +16,12 @@ struct CompileOptions {
   bool noSignedZeros = false;
   bool unsafeMath = false;
   bool fastRelaxedMath = false;
+  bool uniformGroups = false;
+  bool debug = false;
+
+  bool isCxx() const { return language.starts_with("CLC++"); }
+  /// OpenCL C 1.x has neither non-uniform groups nor the generic address space.
+  bool isVersion1() const { return language.starts_with("CL1."); }
 };
 
 struct LinkOptions {

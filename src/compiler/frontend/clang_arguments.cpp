@@ -22,12 +22,47 @@ std::string extensionArgument() {
   return argument;
 }
 
+/// Clang knows only some extensions, and withholds most of those from OpenCL C 1.x. It declares
+/// their functions wherever their macros are defined.
+void defineExtensionMacros(std::vector<std::string> &arguments) {
+  for (const Extension &extension : kDeviceExtensions)
+    if (extension.name != "cl_ext_cxx_for_opencl") // It is a language, with macros of its own.
+      arguments.push_back("-D" + std::string(extension.name));
+  for (std::string_view feature : kLanguageFeatures)
+    if (feature.starts_with("__opencl_c_integer_dot_product") ||
+        feature.starts_with("__opencl_c_kernel_clock"))
+      arguments.push_back("-D" + std::string(feature));
+}
+
+void selectLanguage(const CompileOptions &options, std::vector<std::string> &arguments) {
+  llvm::append_values(arguments, "-x", options.isCxx() ? "clcpp" : "cl", "-D__OPENCL_VERSION__=310",
+                      "-DCL_VERSION_3_1=310", extensionArgument());
+  defineExtensionMacros(arguments);
+  // OpenCL C 3.1 is 3.0 with extensions that the device has anyway.
+  if (options.language == "CL3.1")
+    llvm::append_values(arguments, "-cl-std=CL3.0", "-U__OPENCL_C_VERSION__",
+                        "-D__OPENCL_C_VERSION__=310");
+  else
+    arguments.push_back("-cl-std=" + options.language);
+}
+
+/// The text of every file goes into the module, since the program's own is on no disk.
+void requestDebugInfo(DebugInfo debugInfo, std::vector<std::string> &arguments) {
+  if (debugInfo == DebugInfo::None) return;
+  llvm::append_values(arguments,
+                      debugInfo == DebugInfo::Full ? "-debug-info-kind=standalone"
+                                                   : "-debug-info-kind=line-tables-only",
+                      "-dwarf-version=5", "-debugger-tuning=gdb", "-gembed-source",
+                      "-gno-call-site-info", "-main-file-name", kMainFileName,
+                      "-fdebug-compilation-dir=.");
+}
+
 } // namespace
 
-std::vector<std::string> clangArguments(const CompileOptions &options, bool declareAllBuiltins) {
+std::vector<std::string> clangArguments(const CompileOptions &options, DebugInfo debugInfo,
+                                        bool declareAllBuiltins) {
   std::vector<std::string> arguments = {
-      "-triple", "spir64-unknown-unknown", "-x", "cl", "-cl-std=" + options.language,
-      extensionArgument(), "-D__OPENCL_VERSION__=300", "-nostdsysteminc", "-nobuiltininc",
+      "-triple", "spir64-unknown-unknown", "-nostdsysteminc", "-nobuiltininc",
       "-cl-kernel-arg-info", "-cl-fp32-correctly-rounded-divide-sqrt", "-discard-value-names",
       "-ferror-limit", "50", "-fbracket-depth", std::to_string(kMaxBracketDepth),
       "-Wno-unknown-warning-option",
@@ -37,6 +72,8 @@ std::vector<std::string> clangArguments(const CompileOptions &options, bool decl
       "-relaxed-aliasing", "-no-enable-noundef-analysis", "-include",
       std::string(declareAllBuiltins ? kFullOpenClHeader : kBaseOpenClHeader)};
   if (!declareAllBuiltins) arguments.emplace_back("-fdeclare-opencl-builtins");
+  selectLanguage(options, arguments);
+  requestDebugInfo(options.debug ? DebugInfo::Full : debugInfo, arguments);
 
   if (options.singlePrecisionConstants) arguments.emplace_back("-cl-single-precision-constant");
   if (options.noSignedZeros) arguments.emplace_back("-cl-no-signed-zeros");

@@ -62,6 +62,7 @@ private:
       failAt(caller, quoted(caller) + " calls " + quoted(*callee) +
                          " with other types than its definition has");
     if (!callee->isDeclaration()) return visit(*callee);
+    memory.enqueuesKernels |= callee->getName().contains("enqueue_kernel");
     if (seen.insert(callee).second && !isBuiltin(*callee))
       failAt(callee->hasMetadata(kLocationMetadata) ? *callee : caller,
              "the function " + quoted(*callee) + ", called from " + quoted(caller) +
@@ -75,11 +76,8 @@ private:
     if (auto *variable = dyn_cast<GlobalVariable>(&operand)) {
       if (variable->isDeclaration())
         failAt(user, "the variable " + quoted(*variable) + " is not defined");
-      std::uint64_t &total =
-          variable->getAddressSpace() == kLocal ? memory.localBytes : memory.constantBytes;
-      total = SaturatingAdd<std::uint64_t>(
-          alignTo(total, variable->getAlign().valueOrOne()),
-          variable->getDataLayout().getTypeAllocSize(variable->getValueType()));
+      if (variable->getAddressSpace() == kLocal) addVariable(memory.localBytes, *variable);
+      if (variable->getAddressSpace() == kConstant) addVariable(memory.constantBytes, *variable);
     }
     for (const Value *part : cast<Constant>(operand).operands())
       visitOperand(*part, user);
@@ -91,6 +89,12 @@ private:
 };
 
 } // namespace
+
+void addVariable(std::uint64_t &total, const GlobalVariable &variable) {
+  total = SaturatingAdd<std::uint64_t>(
+      std::max(total, alignTo(total, variable.getAlign().valueOrOne())),
+      variable.getDataLayout().getTypeAllocSize(variable.getValueType()));
+}
 
 MemoryUse checkKernel(const Function &kernel) {
   KernelWalk walk;

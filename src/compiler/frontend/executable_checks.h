@@ -10,7 +10,11 @@ struct MemoryUse {
   std::uint64_t constantBytes = 0;
   std::uint64_t localBytes = 0;
   std::uint64_t privateBytes = 0;
+  bool enqueuesKernels = false;
 };
+
+/// Adds the bytes of `variable`, and the padding before it.
+void addVariable(std::uint64_t &total, const llvm::GlobalVariable &variable);
 
 /// Checks everything that `kernel` reaches for undefined symbols, calls that do not match their
 /// definition, recursion and inline assembly. Code is generated only at the first launch, which

@@ -11,6 +11,7 @@ class FileSystem;
 
 namespace trefoil::compiler {
 
+inline constexpr const char *kMainFileName = "<source>";
 inline constexpr const char *kEmbeddedHeaderDirectory = "/<opencl>/headers";
 inline constexpr const char *kBaseOpenClHeader = "/<opencl>/opencl-c-base.h";
 inline constexpr const char *kFullOpenClHeader = "/<opencl>/opencl-c.h";

@@ -16,6 +16,8 @@ namespace {
 using namespace llvm;
 
 constexpr std::uint32_t kHandleBytes = 8;
+constexpr StringLiteral kUniformGroupsMetadata = "trefoil.uniform_groups";
+constexpr StringLiteral kSubGroupSizeAttribute = "intel_reqd_sub_group_size";
 
 StringRef argumentInfo(const Argument &argument, StringRef kind) {
   const MDNode *list = argument.getParent()->getMetadata(kind);
@@ -26,6 +28,8 @@ ArgumentKind kindOf(const Argument &argument) {
   Type *type = argument.getType();
   if (spir::isImage(type)) return ArgumentKind::Image;
   if (spir::isSampler(type)) return ArgumentKind::Sampler;
+  if (spir::isPipe(type)) return ArgumentKind::Pipe;
+  if (spir::isQueue(type)) return ArgumentKind::DeviceQueue;
   if (!type->isPointerTy() || argument.hasByValAttr()) return ArgumentKind::Value;
   switch (type->getPointerAddressSpace()) {
   case kConstant: return ArgumentKind::ConstantPointer;
@@ -67,6 +71,23 @@ std::optional<Size3> sizeAttribute(const Function &kernel, StringRef name) {
   return Size3{numberAt(*sizes, 0), numberAt(*sizes, 1), numberAt(*sizes, 2)};
 }
 
+std::optional<std::uint32_t> requiredSubGroupSize(const Function &kernel) {
+  const MDNode *attribute = kernel.getMetadata(kSubGroupSizeAttribute);
+  if (!attribute) return std::nullopt;
+  const std::uint64_t size = numberAt(*attribute, 0);
+  if (!is_contained(kSubGroupSizes, size))
+    failAt(kernel, formatv("the kernel '{}' requires sub-groups of {}; the device offers {}",
+                           kernel.getName(), size,
+                           make_range(std::begin(kSubGroupSizes), std::end(kSubGroupSizes))));
+  return size;
+}
+
+/// Modules of the first binary format have only Clang's attribute.
+bool requiresUniformGroups(const Function &kernel) {
+  return kernel.getParent()->getNamedMetadata(kUniformGroupsMetadata) ||
+         kernel.getFnAttribute("uniform-work-group-size").getValueAsBool();
+}
+
 std::string typeName(const Type &type, bool isSigned) {
   if (auto *vector = dyn_cast<FixedVectorType>(&type))
     return typeName(*vector->getElementType(), isSigned) + utostr(vector->getNumElements());
@@ -87,6 +108,8 @@ std::string describeAttributes(const Function &kernel) {
   for (const char *name : {"work_group_size_hint", "reqd_work_group_size"})
     if (const std::optional<Size3> size = sizeAttribute(kernel, name))
       attributes.push_back(formatv("{}({},{},{})", name, (*size)[0], (*size)[1], (*size)[2]));
+  if (const std::optional<std::uint32_t> size = requiredSubGroupSize(kernel))
+    attributes.push_back(formatv("{}({})", kSubGroupSizeAttribute, *size));
   return join(attributes, " ");
 }
 
@@ -103,11 +126,16 @@ KernelSignature describeKernel(const Function &kernel) {
   const MemoryUse memory = checkKernel(kernel);
   requireWithin(kernel, "private memory", memory.privateBytes, kMaxPrivateBytes);
   requireWithin(kernel, "constant data", memory.constantBytes, kMaxConstantBytes);
+  const std::optional<std::uint32_t> subGroupSize = requiredSubGroupSize(kernel);
   KernelSignature signature{.name = kernel.getName().str(),
                             .requiredLocalSize = sizeAttribute(kernel, "reqd_work_group_size"),
                             .attributes = describeAttributes(kernel),
                             .localBytes = memory.localBytes,
-                            .privateBytes = memory.privateBytes};
+                            .privateBytes = memory.privateBytes,
+                            .requiresUniformGroups = requiresUniformGroups(kernel),
+                            .subGroupSize = subGroupSize.value_or(kDefaultSubGroupSize),
+                            .requiresSubGroupSize = subGroupSize.has_value(),
+                            .enqueuesKernels = memory.enqueuesKernels};
   std::uint64_t argumentBytes = 0;
   for (const Argument &argument : kernel.args()) {
     argumentBytes = SaturatingAdd(argumentBytes, passedBytes(argument));
@@ -115,6 +143,11 @@ KernelSignature describeKernel(const Function &kernel) {
   }
   requireWithin(kernel, "arguments", argumentBytes, kMaxArgumentBytes);
   return signature;
+}
+
+void requireUniformGroups(Module &module) {
+  module.getOrInsertNamedMetadata(kUniformGroupsMetadata)
+      ->addOperand(MDNode::get(module.getContext(), {}));
 }
 
 void layOutArguments(KernelSignature &kernel) {

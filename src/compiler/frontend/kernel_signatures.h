@@ -10,6 +10,9 @@ namespace trefoil::compiler {
 /// Checks the kernel, and reads its signature from Clang's metadata. Throws BuildError.
 KernelSignature describeKernel(const llvm::Function &kernel);
 
+/// Forbids non-uniform groups for the kernels of every program that `module` becomes part of.
+void requireUniformGroups(llvm::Module &module);
+
 /// Gives each argument its slot. Binaries do not store the layout, so a release may change it.
 void layOutArguments(KernelSignature &kernel);
 

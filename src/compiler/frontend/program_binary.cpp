@@ -27,20 +27,29 @@ static void transfer(auto &stream, PortableProgram &program) {
   stream(program.kind, program.kernels, program.bitcode);
 }
 
+/// The fields that version 2 appends to those of version 1.
+static void transferVersion2(auto &stream, PortableProgram &program) {
+  stream(program.globalVariableBytes);
+  for (KernelSignature &kernel : program.kernels)
+    stream(kernel.subGroupSize, kernel.requiresSubGroupSize, kernel.enqueuesKernels);
+}
+
 namespace {
 
 constexpr std::string_view kMagic = "\177TREFOIL";
-constexpr std::uint32_t kFormatVersion = 1;
+constexpr std::uint32_t kFormatVersion = 2;
 
 [[noreturn]] void rejectBinary(const std::string &cause) {
   failBuild(BuildStatus::InvalidBinary, "the program binary " + cause);
 }
 
 bool isWellFormed(const PortableProgram &program) {
-  for (const KernelSignature &kernel : program.kernels)
+  for (const KernelSignature &kernel : program.kernels) {
+    if (!llvm::is_contained(kSubGroupSizes, kernel.subGroupSize)) return false;
     for (const ArgumentSignature &argument : kernel.arguments)
-      if (argument.kind > ArgumentKind::Sampler || argument.access > AccessQualifier::ReadWrite)
+      if (argument.kind > ArgumentKind::DeviceQueue || argument.access > AccessQualifier::ReadWrite)
         return false;
+  }
   const llvm::ArrayRef bitcode = llvm::arrayRefFromStringRef(program.bitcode);
   return program.kind <= ProgramKind::Executable && bitcode.size() >= 4 &&
          llvm::isRawBitcode(bitcode.begin(), bitcode.end());
@@ -52,6 +61,7 @@ std::string encodeBinary(PortableProgram program) {
   ByteWriter header, contents;
   header(std::uint32_t{kFormatVersion});
   contents(program);
+  transferVersion2(contents, program);
   return std::string(kMagic) + header.bytes + digestOf({contents.bytes}) + contents.bytes;
 }
 
@@ -60,14 +70,15 @@ PortableProgram decodeBinary(std::string_view binary) try {
   ByteReader reader(binary.substr(kMagic.size()));
   std::uint32_t version = 0;
   reader(version);
-  if (version != kFormatVersion)
-    rejectBinary("has format version " + std::to_string(version) + "; this release reads version " +
-                 std::to_string(kFormatVersion));
+  if (version == 0 || version > kFormatVersion)
+    rejectBinary("has format version " + std::to_string(version) +
+                 "; this release reads versions 1 to " + std::to_string(kFormatVersion));
   const llvm::StringRef checksum = reader.take(kDigestBytes);
   if (checksum != digestOf(reader.rest))
     rejectBinary("is truncated or damaged: its checksum is wrong");
   PortableProgram program;
   reader(program);
+  if (version >= 2) transferVersion2(reader, program);
   if (!reader.rest.empty() || !isWellFormed(program)) rejectBinary("is malformed");
   return program;
 } catch (const std::out_of_range &) {

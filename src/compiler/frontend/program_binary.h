@@ -10,6 +10,7 @@ struct PortableProgram {
   ProgramKind kind = ProgramKind::Object;
   std::vector<KernelSignature> kernels; ///< Without the layout of their argument blocks.
   std::string bitcode;
+  std::uint64_t globalVariableBytes = 0;
 };
 
 std::string encodeBinary(PortableProgram program);

@@ -11,6 +11,7 @@
 #include "compiler/frontend/source_limits.h"
 #include "compiler/jit/compiler_thread.h"
 #include "compiler/launch/jit_kernel.h"
+#include "compiler/spirv/spirv_reader.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -102,10 +103,10 @@ public:
   BuildResult rebuild(std::shared_ptr<const CompiledProgram> program,
                       std::string_view options) override {
     return reportErrors([&] {
-      parseCompileOptions(options);
-      if (program->kind() == ProgramKind::Executable)
+      const CompileOptions parsed = parseCompileOptions(options);
+      if (program->kind() == ProgramKind::Executable && !parsed.uniformGroups)
         return BuildResult{BuildStatus::Success, "", program};
-      return fromPrograms({&program, 1}, ProgramKind::Executable);
+      return fromPrograms({&program, 1}, ProgramKind::Executable, parsed);
     });
   }
 
@@ -123,10 +124,17 @@ public:
         [&] { return fromBinary({reinterpret_cast<const char *>(binary.data()), binary.size()}); });
   }
 
-  IlSummary inspectIl(std::span<const std::byte>) override { return {"not supported"}; }
-  BuildResult buildIl(std::span<const std::byte>, const SpecializationConstants &, std::string_view,
-                      ProgramKind) override {
-    return {};
+  IlSummary inspectIl(std::span<const std::byte> il) override { return inspectSpirv(il); }
+
+  BuildResult buildIl(std::span<const std::byte> il, const SpecializationConstants &constants,
+                      std::string_view options, ProgramKind kind) override {
+    return reportErrors([&] {
+      const CompileOptions parsed = parseCompileOptions(options);
+      const SpirvBuild build{il, constants, parsed.unsafeMath || parsed.fastRelaxedMath};
+      return fromModule(kind, parsed, [&](llvm::LLVMContext &context) {
+        return readSpirv(build, toolchain().cache, context);
+      });
+    });
   }
 
 private:
@@ -140,7 +148,10 @@ private:
             std::make_shared<Program>(std::move(binary), toolchain())};
   }
 
-  BuildResult fromSource(const SourceBuild &build) const {
+  BuildResult fromSource(SourceBuild build) const {
+    const CompilerSettings &settings = toolchain().settings;
+    if (settings.needsSourceLines())
+      build.debugInfo = settings.debug ? DebugInfo::Full : DebugInfo::Lines;
     requireSizeWithinLimit("the source", build.source);
     for (const EmbeddedHeader &header : build.headers)
       requireSizeWithinLimit("the header '" + header.name + "'", header.text);
@@ -150,14 +161,23 @@ private:
   }
 
   BuildResult fromPrograms(std::span<const std::shared_ptr<const CompiledProgram>> inputs,
-                           ProgramKind kind) const {
+                           ProgramKind kind, const CompileOptions &options = {}) const {
     std::vector<llvm::StringRef> bitcodes;
     for (const auto &input : inputs)
       bitcodes.push_back(static_cast<const Program &>(*input).bitcode());
+    return fromModule(kind, options,
+                      [&](llvm::LLVMContext &context) { return linkModules(bitcodes, context); });
+  }
+
+  BuildResult
+  fromModule(ProgramKind kind, const CompileOptions &options,
+             llvm::function_ref<std::unique_ptr<llvm::Module>(llvm::LLVMContext &)> make) const {
     std::string binary;
     runOnCompilerThread([&] {
       llvm::LLVMContext context;
-      binary = encodeBinary(finishProgram(*linkModules(bitcodes, context), kind));
+      const std::unique_ptr<llvm::Module> module = make(context);
+      if (options.uniformGroups) requireUniformGroups(*module);
+      binary = encodeBinary(finishProgram(*module, kind));
     });
     return fromBinary(std::move(binary));
   }

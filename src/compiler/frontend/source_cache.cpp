@@ -11,7 +11,9 @@ static void transfer(auto &stream, BuildProduct &product) {
 }
 
 static std::vector<llvm::StringRef> keyOf(const SourceBuild &build) {
+  constexpr std::array kDebugInfoNames = {"plain", "lines", "debug"};
   std::vector<llvm::StringRef> key = {build.kind == ProgramKind::Object ? "compile" : "build",
+                                      kDebugInfoNames.at(static_cast<std::size_t>(build.debugInfo)),
                                       build.source, build.options};
   for (const EmbeddedHeader &header : build.headers)
     llvm::append_values(key, header.name, header.text);

@@ -2,9 +2,12 @@
 
 #include "compiler/frontend/build_error.h"
 #include "compiler/frontend/clang_arguments.h"
+#include "compiler/frontend/kernel_signatures.h"
 #include "compiler/frontend/token_watcher.h"
+#include "contract/capabilities.h"
 
 #include <clang/AST/Attr.h>
+#include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Basic/Stack.h>
 #include <clang/CodeGen/ModuleBuilder.h>
@@ -86,6 +89,27 @@ public:
   std::vector<clang::SourceLocation> qualifiedFunctions;
 };
 
+/// A program may enable any extension of the device, also one for which Clang expects no pragma.
+class ExtensionPragmas : public clang::PPCallbacks {
+public:
+  explicit ExtensionPragmas(clang::DiagnosticsEngine &diagnostics) : diagnostics(diagnostics) {}
+
+  void PragmaOpenCLExtension(clang::SourceLocation start, const clang::IdentifierInfo *name,
+                             clang::SourceLocation end, unsigned) override {
+    if (std::ranges::count(kDeviceExtensions, std::string_view(name->getName()),
+                           &Extension::name) == 0)
+      return;
+    diagnostics.pushMappings(start);
+    for (const unsigned warning : {clang::diag::warn_pragma_unknown_extension,
+                                   clang::diag::warn_pragma_unsupported_extension})
+      diagnostics.setSeverity(warning, clang::diag::Severity::Ignored, start);
+    diagnostics.popMappings(end);
+  }
+
+private:
+  clang::DiagnosticsEngine &diagnostics;
+};
+
 /// Clang's own action would also link in its whole back end.
 class ModuleAction : public clang::ASTFrontendAction {
 public:
@@ -141,27 +165,30 @@ std::shared_ptr<clang::CompilerInvocation> makeInvocation(llvm::ArrayRef<std::st
 }
 
 /// One run of Clang. Gives no module if the source has errors.
-CompiledSource runClang(const SourceBuild &build, llvm::LLVMContext &context,
-                        Adjustments &adjustments) {
-  const CompileOptions options = parseCompileOptions(build.options);
+CompiledSource runClang(const SourceBuild &build, const CompileOptions &options,
+                        llvm::LLVMContext &context, Adjustments &adjustments) {
   // Clang finds columns quickly only in lines that end.
   const std::string text = std::string(build.source) + '\n';
   CompiledSource result;
   llvm::raw_string_ostream log(result.log);
   clang::CompilerInstance clang(
-      makeInvocation(clangArguments(options, adjustments.declareAllBuiltins)));
+      makeInvocation(clangArguments(options, build.debugInfo, adjustments.declareAllBuiltins)));
   LogPrinter printer(log, clang.getDiagnosticOpts());
   clang.setVirtualFileSystem(makeIncludeFiles(build.headers, result.observations));
   clang.createDiagnostics(&printer, false);
 
   ModuleAction action(context, build.kind, adjustments);
-  const clang::FrontendInputFile input(llvm::MemoryBufferRef(text, "<source>"),
-                                       clang::Language::OpenCL);
+  const clang::FrontendInputFile input(llvm::MemoryBufferRef(text, kMainFileName),
+                                       options.isCxx() ? clang::Language::OpenCLCXX
+                                                       : clang::Language::OpenCL);
   if (!clang.createTarget() || !action.BeginSourceFile(clang, input)) return result;
   TokenWatcher watcher(clang.getPreprocessor(), adjustments.ignoredAddressSpaces);
+  clang.getPreprocessor().addPPCallbacks(
+      std::make_unique<ExtensionPragmas>(clang.getDiagnostics()));
   llvm::consumeError(action.Execute());
   if (!clang.getDiagnostics().hasErrorOccurred()) result.module = action.takeModule();
   result.usesClock = watcher.sawClockMacro();
+  adjustments.declareAllBuiltins |= watcher.sawHeaderOnlyBuiltin();
   for (clang::SourceLocation function : printer.qualifiedFunctions)
     if (const auto qualifier = watcher.addressSpaceBefore(function))
       adjustments.ignoredAddressSpaces.insert(*qualifier);
@@ -190,20 +217,26 @@ void makePortable(llvm::Module &module) {
   for (llvm::Function &function : module)
     if (function.hasAvailableExternallyLinkage())
       function.setLinkage(llvm::GlobalValue::InternalLinkage);
+  // The flags state the version of the debug information.
+  const bool hasDebugInfo = !module.debug_compile_units().empty();
   for (llvm::NamedMDNode &metadata : llvm::make_early_inc_range(module.named_metadata()))
-    metadata.eraseFromParent();
+    if (!hasDebugInfo ||
+        !llvm::is_contained({"llvm.dbg.cu", "llvm.module.flags"}, metadata.getName()))
+      metadata.eraseFromParent();
 }
 
 } // namespace
 
 CompiledSource compileSource(const SourceBuild &build, llvm::LLVMContext &context) {
+  const CompileOptions options = parseCompileOptions(build.options);
   for (Adjustments adjustments;;) {
     const Adjustments used = adjustments;
     CompiledSource result;
-    keepClangOnThisStack([&] { result = runClang(build, context, adjustments); });
+    keepClangOnThisStack([&] { result = runClang(build, options, context, adjustments); });
     if (adjustments != used) continue;
     if (!result.module) throw BuildError(BuildStatus::Failure, result.log);
     makePortable(*result.module);
+    if (options.uniformGroups || options.isVersion1()) requireUniformGroups(*result.module);
     return result;
   }
 }

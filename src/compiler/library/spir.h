@@ -16,6 +16,14 @@ inline bool isSampler(const llvm::Type *type) {
   return type->isTargetExtTy() && type->getTargetExtName() == "spirv.Sampler";
 }
 
+inline bool isPipe(const llvm::Type *type) {
+  return type->isTargetExtTy() && type->getTargetExtName() == "spirv.Pipe";
+}
+
+inline bool isQueue(const llvm::Type *type) {
+  return type->isTargetExtTy() && type->getTargetExtName() == "spirv.Queue";
+}
+
 inline bool isKernel(const llvm::Function &function) {
   return function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL && !function.isDeclaration();
 }
