@@ -20,4 +20,4 @@ FOR_FLOATS(FOR_WIDTHS, ON_EQUAL_WIDTHS)
   BUILTIN T##N max(T##N x, T y) { return max(x, (T##N)y); }                                        \
   BUILTIN T##N clamp(T##N x, T low, T high) { return clamp(x, (T##N)low, (T##N)high); }            \
   BUILTIN T##N smoothstep(T low, T high, T##N x) { return smoothstep((T##N)low, (T##N)high, x); }
-FOR_FLOATS(FOR_VECTORS, WITH_SCALAR_BOUNDS)
+FOR_FLOATS_AND_HALF(FOR_VECTORS, WITH_SCALAR_BOUNDS)

@@ -6,6 +6,7 @@
 //   #define DEGREES(T, N) BUILTIN T##N degrees(T##N x) { return x * (T)(180 / M_PI); }
 //   FOR_FLOATS(FOR_WIDTHS, DEGREES)
 #pragma once
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
 #define BUILTIN __attribute__((overloadable))
 #define HELPER static inline __attribute__((overloadable, always_inline, unused))
@@ -39,8 +40,11 @@
 #define FOR_FLOATS(WIDTHS, DEFINE, ...)                                                            \
   WIDTHS(DEFINE, float, ##__VA_ARGS__)                                                             \
   WIDTHS(DEFINE, double, ##__VA_ARGS__)
+#define FOR_HALF(WIDTHS, DEFINE, ...) WIDTHS(DEFINE, half, ##__VA_ARGS__)
+#define FOR_FLOATS_AND_HALF(...) FOR_HALF(__VA_ARGS__) FOR_FLOATS(__VA_ARGS__)
 #define FOR_INTEGERS(...) FOR_SIGNED(__VA_ARGS__) FOR_UNSIGNED(__VA_ARGS__)
 #define FOR_ALL_TYPES(...) FOR_INTEGERS(__VA_ARGS__) FOR_FLOATS(__VA_ARGS__)
+#define FOR_ALL_TYPES_AND_HALF(...) FOR_ALL_TYPES(__VA_ARGS__) FOR_HALF(__VA_ARGS__)
 
 // Lists of address spaces. Each expands to DEFINE(T, N, SPACE, ...), and stands where a definition
 // would: FOR_FLOATS(FOR_WIDTHS, FOR_WRITABLE_SPACES, FRACT).
@@ -61,6 +65,7 @@
 #define SIGNED_uchar char
 #define SIGNED_short short
 #define SIGNED_ushort short
+#define SIGNED_half short
 #define SIGNED_int int
 #define SIGNED_uint int
 #define SIGNED_float int

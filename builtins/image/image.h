@@ -33,12 +33,20 @@ typedef struct {
 #define FOR_IMAGES(DEFINE, ...)                                                                    \
   FOR_SAMPLED_IMAGES(DEFINE, ##__VA_ARGS__)                                                        \
   DEFINE(image1d_buffer_t, , ((Shape){1, false}), ##__VA_ARGS__)
+#define FOR_DEPTH_IMAGES(DEFINE, ...)                                                              \
+  DEFINE(image2d_depth_t, 2, ((Shape){2, false}), ##__VA_ARGS__)                                   \
+  DEFINE(image2d_array_depth_t, 4, ((Shape){2, true}), ##__VA_ARGS__)
+
+// Expands to DEFINE(access qualifier, ...).
+#define FOR_ACCESSES(DEFINE, ...)                                                                  \
+  DEFINE(read_only, __VA_ARGS__) DEFINE(write_only, __VA_ARGS__) DEFINE(read_write, __VA_ARGS__)
 
 // The compiler defines these.
-#define DECLARE_DESCRIPTOR(Type, N, shape, ACCESS)                                                 \
+#define DECLARE_DESCRIPTOR(ACCESS, Type)                                                           \
   BUILTIN __attribute__((const)) constant void *__trefoil_image(ACCESS Type image);
-FOR_IMAGES(DECLARE_DESCRIPTOR, read_only)
-FOR_IMAGES(DECLARE_DESCRIPTOR, write_only)
+#define DECLARE_DESCRIPTORS(Type, N, shape) FOR_ACCESSES(DECLARE_DESCRIPTOR, Type)
+FOR_IMAGES(DECLARE_DESCRIPTORS)
+FOR_DEPTH_IMAGES(DECLARE_DESCRIPTORS)
 __attribute__((const)) uint __trefoil_sampler(sampler_t sampler);
 
 #define DESCRIPTOR(image) ((Image)__trefoil_image(image))

@@ -90,22 +90,26 @@ HELPER float4 filter(Image image, Shape shape, uint sampler, float3 position) {
   return sum;
 }
 
-#define NEAREST_COLOUR(T, shape, sampler)                                                          \
-  colourOf(DESCRIPTOR(image),                                                                      \
-           decode_##T(DESCRIPTOR(image), fetchNearest(DESCRIPTOR(image), shape, sampler,           \
-                                                      positionOf(coordinates, shape))))
+#define NEAREST_VALUES(T, shape, sampler)                                                          \
+  decode_##T(DESCRIPTOR(image),                                                                    \
+             fetchNearest(DESCRIPTOR(image), shape, sampler, positionOf(coordinates, shape)))
+#define FILTERED_VALUES(shape)                                                                     \
+  filter(DESCRIPTOR(image), shape, __trefoil_sampler(sampler), positionOf(coordinates, shape))
 
-#define READ_WITHOUT_SAMPLER(Type, N, shape, name, T)                                              \
-  BUILTIN T##4 name(read_only Type image, int##N coordinates) {                                    \
-    return NEAREST_COLOUR(T, shape, CLK_ADDRESS_NONE);                                             \
+#define READ_WITHOUT_SAMPLER(Type, N, shape, name, T, ACCESS)                                      \
+  BUILTIN T##4 name(ACCESS Type image, int##N coordinates) {                                       \
+    return colourOf(DESCRIPTOR(image), NEAREST_VALUES(T, shape, CLK_ADDRESS_NONE));                \
   }
-FOR_IMAGES(READ_WITHOUT_SAMPLER, read_imagef, float)
-FOR_IMAGES(READ_WITHOUT_SAMPLER, read_imagei, int)
-FOR_IMAGES(READ_WITHOUT_SAMPLER, read_imageui, uint)
+#define READS_WITHOUT_SAMPLER(name, T)                                                             \
+  FOR_IMAGES(READ_WITHOUT_SAMPLER, name, T, read_only)                                             \
+  FOR_IMAGES(READ_WITHOUT_SAMPLER, name, T, read_write)
+READS_WITHOUT_SAMPLER(read_imagef, float)
+READS_WITHOUT_SAMPLER(read_imagei, int)
+READS_WITHOUT_SAMPLER(read_imageui, uint)
 
 #define READ_NEAREST(Type, N, shape, name, T, Coordinate)                                          \
   BUILTIN T##4 name(read_only Type image, sampler_t sampler, Coordinate##N coordinates) {          \
-    return NEAREST_COLOUR(T, shape, __trefoil_sampler(sampler));                                   \
+    return colourOf(DESCRIPTOR(image), NEAREST_VALUES(T, shape, __trefoil_sampler(sampler)));      \
   }
 FOR_SAMPLED_IMAGES(READ_NEAREST, read_imagef, float, int)
 FOR_SAMPLED_IMAGES(READ_NEAREST, read_imagei, int, int)
@@ -115,8 +119,21 @@ FOR_SAMPLED_IMAGES(READ_NEAREST, read_imageui, uint, float)
 
 #define READ_FILTERED(Type, N, shape)                                                              \
   BUILTIN float4 read_imagef(read_only Type image, sampler_t sampler, float##N coordinates) {      \
-    return colourOf(DESCRIPTOR(image),                                                             \
-                    filter(DESCRIPTOR(image), shape, __trefoil_sampler(sampler),                   \
-                           positionOf(coordinates, shape)));                                       \
+    return colourOf(DESCRIPTOR(image), FILTERED_VALUES(shape));                                    \
   }
 FOR_SAMPLED_IMAGES(READ_FILTERED)
+
+#define READ_DEPTH(Type, N, shape)                                                                 \
+  BUILTIN float read_imagef(read_only Type image, int##N coordinates) {                            \
+    return NEAREST_VALUES(float, shape, CLK_ADDRESS_NONE).x;                                       \
+  }                                                                                                \
+  BUILTIN float read_imagef(read_write Type image, int##N coordinates) {                           \
+    return NEAREST_VALUES(float, shape, CLK_ADDRESS_NONE).x;                                       \
+  }                                                                                                \
+  BUILTIN float read_imagef(read_only Type image, sampler_t sampler, int##N coordinates) {         \
+    return NEAREST_VALUES(float, shape, __trefoil_sampler(sampler)).x;                             \
+  }                                                                                                \
+  BUILTIN float read_imagef(read_only Type image, sampler_t sampler, float##N coordinates) {       \
+    return FILTERED_VALUES(shape).x;                                                               \
+  }
+FOR_DEPTH_IMAGES(READ_DEPTH)

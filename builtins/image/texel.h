@@ -14,7 +14,9 @@ HELPER int channelCount(Image image) {
   case CLK_RG: return 2;
   case CLK_RGBA:
   case CLK_BGRA:
-  case CLK_ARGB: return 4;
+  case CLK_ARGB:
+  case CLK_sRGBA:
+  case CLK_sBGRA: return 4;
   default: return 1;
   }
 }
@@ -85,7 +87,15 @@ HELPER uint4 pack(Image image, uint4 channels) {
   }
 }
 
-// Channels and values.
+// Channels and values. The values of an sRGB image are linear, as filtering needs them.
+
+// In math/srgb.cl.
+__attribute__((const)) float3 __trefoil_srgb_to_linear(float3 encoded);
+__attribute__((const)) float3 __trefoil_linear_to_srgb(float3 linear);
+
+HELPER bool isSrgb(Image image) {
+  return image->channelOrder == CLK_sRGBA || image->channelOrder == CLK_sBGRA;
+}
 
 HELPER uint4 decode_uint(Image image, uint4 channels) { return channels; }
 
@@ -102,7 +112,11 @@ HELPER float4 decode_float(Image image, uint4 channels) {
   case CLK_SNORM_INT8:
   case CLK_SNORM_INT16:
     return max(CAST(float4, 4, decode_int(image, channels)) * (1.0f / largestSigned(image)), -1.0f);
-  default: return CAST(float4, 4, as_int4(channels)) * (1.0f / largestUnsigned(image));
+  default: {
+    float4 values = CAST(float4, 4, as_int4(channels)) * (1.0f / largestUnsigned(image));
+    if (isSrgb(image)) values.xyz = __trefoil_srgb_to_linear(values.xyz);
+    return values;
+  }
   }
 }
 
@@ -128,6 +142,7 @@ HELPER uint4 encode(Image image, float4 values) {
     return quantize(values == values ? values * one : 0, -one - 1, one);
   }
   default: {
+    if (isSrgb(image)) values.xyz = __trefoil_linear_to_srgb(values.xyz);
     float one = largestUnsigned(image);
     return quantize(values * one, 0, one);
   }
@@ -139,9 +154,11 @@ HELPER uint4 encode(Image image, float4 values) {
 #define CHANNEL_ORDERS(T)                                                                          \
   HELPER T##4 colourOf(Image image, T##4 values) {                                                 \
     switch (image->channelOrder) {                                                                 \
+    case CLK_DEPTH:                                                                                \
     case CLK_R: return (T##4)(values.x, 0, 0, 1);                                                  \
     case CLK_A: return (T##4)(0, 0, 0, values.x);                                                  \
     case CLK_RG: return (T##4)(values.xy, 0, 1);                                                   \
+    case CLK_sBGRA:                                                                                \
     case CLK_BGRA: return values.zyxw;                                                             \
     case CLK_ARGB: return values.yzwx;                                                             \
     case CLK_INTENSITY: return values.xxxx;                                                        \
@@ -153,6 +170,7 @@ HELPER uint4 encode(Image image, float4 values) {
     switch (image->channelOrder) {                                                                 \
     case CLK_A:                                                                                    \
     case CLK_ARGB: return colour.wxyz;                                                             \
+    case CLK_sBGRA:                                                                                \
     case CLK_BGRA: return colour.zyxw;                                                             \
     default: return colour;                                                                        \
     }                                                                                              \

@@ -5,12 +5,16 @@ HELPER void store(Image image, Shape shape, int3 at, uint4 channels) {
   if (contains(image, shape, at)) storeWords(image, at, pack(image, channels));
 }
 
-#define WRITE(Type, N, shape, name, T)                                                             \
-  BUILTIN void name(write_only Type image, int##N coordinates, T##4 colour) {                      \
+#define WRITE(Type, N, shape, name, T, M, ACCESS)                                                  \
+  BUILTIN void name(ACCESS Type image, int##N coordinates, T##M colour) {                          \
     Image descriptor = DESCRIPTOR(image);                                                          \
     store(descriptor, shape, positionOf(coordinates, shape),                                       \
-          encode(descriptor, valuesOf(descriptor, colour)));                                       \
+          encode(descriptor, valuesOf(descriptor, (T##4)colour)));                                 \
   }
-FOR_IMAGES(WRITE, write_imagef, float)
-FOR_IMAGES(WRITE, write_imagei, int)
-FOR_IMAGES(WRITE, write_imageui, uint)
+#define WRITES(ACCESS)                                                                             \
+  FOR_IMAGES(WRITE, write_imagef, float, 4, ACCESS)                                                \
+  FOR_IMAGES(WRITE, write_imagei, int, 4, ACCESS)                                                  \
+  FOR_IMAGES(WRITE, write_imageui, uint, 4, ACCESS)                                                \
+  FOR_DEPTH_IMAGES(WRITE, write_imagef, float, , ACCESS)
+WRITES(write_only)
+WRITES(read_write)

@@ -59,6 +59,14 @@ def stirling_correction(x: Real) -> Real:
     return mp.exp(mp.loggamma(x) + x - (x - 0.5) * mp.log(x))
 
 
+def float_only_fits() -> list[Fit]:
+    return [
+        after_one("from_srgb", "(1 + x)^0.8 = 1 + x P(x)", -0.7, 0, 6, lambda x: (1 + x) ** 0.8),
+        after_one("to_srgb", "(1 + x)^(5/3) = 1 + x P(x)", -0.764, 0, 5,
+                  lambda x: (1 + x) ** (mp.mpf(5) / 3)),
+    ]
+
+
 def fits(precision: str) -> list[Fit]:
     def pick(single: Any, double: Any) -> Any:
         return single if precision == "float" else double
@@ -107,7 +115,7 @@ def fits(precision: str) -> list[Fit]:
                   lambda x: mp.rgamma(1 + x)),
         Fit("stirling", "gamma(x) = x^(x - 1/2) e^-x P(t), t = 1 / x", 0, 0.125, pick(4, 9),
             lambda t: stirling_correction(1 / t)),
-    ]
+    ] + pick(float_only_fits(), [])
 
 
 def alternating_peaks(errors: list[Real], count: int) -> list[int]:

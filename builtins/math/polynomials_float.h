@@ -89,3 +89,13 @@ POLYNOMIAL(gamma_polynomial, 0x1.2788dp-1f, -0x1.4fcf44p-1f, -0x1.581912p-5f, 0x
 // gamma(x) = x^(x - 1/2) e^-x P(t), t = 1 / x
 // P is fitted on [0, 0.125]. Relative error: 2^-32.3.
 POLYNOMIAL(stirling_polynomial, 0x1.40d932p+1f, 0x1.abcc4p-3f, 0x1.1d4472p-7f, -0x1.bc32bap-8f)
+
+// (1 + x)^0.8 = 1 + x P(x)
+// P is fitted on [-0.7, 0]. Relative error: 2^-18.6.
+POLYNOMIAL(from_srgb_polynomial, 0x1.998204p-1f, -0x1.588d24p-4f, 0x1.4bd5f4p-11f, -0x1.ff43e2p-4f,
+           -0x1.4bf9d6p-3f, -0x1.f15fd8p-4f)
+
+// (1 + x)^(5/3) = 1 + x P(x)
+// P is fitted on [-0.764, 0]. Relative error: 2^-15.3.
+POLYNOMIAL(to_srgb_polynomial, 0x1.aa6f54p+0f, 0x1.165778p-1f, -0x1.d1fdcep-4f, -0x1.34a98p-4f,
+           -0x1.40d3d2p-4f)

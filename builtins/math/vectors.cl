@@ -53,13 +53,13 @@ LONG_UNARY(asinh)     LONG_UNARY(acosh)     LONG_UNARY(atanh)
 LONG_UNARY(erf)       LONG_UNARY(erfc)      LONG_UNARY(tgamma)    LONG_UNARY(lgamma)
 LONG_UNARY(cbrt)      LONG_BINARY(hypot)    LONG_BINARY(pow)      LONG_BINARY(powr)
 LONG_BINARY(fmod)     LONG_BINARY(remainder)
-    // clang-format on
 
-    FOR_FLOATS(FOR_VECTORS, BINARY_WITH, pown, int) FOR_FLOATS(FOR_VECTORS, BINARY_WITH, rootn, int)
+FOR_FLOATS(FOR_VECTORS, BINARY_WITH, pown, int)
+FOR_FLOATS(FOR_VECTORS, BINARY_WITH, rootn, int)
 
 #define ILOGB(T, N)                                                                                \
   BUILTIN int##N ilogb(T##N x) { return (int##N)(COMPONENTS(N, CALL_1, ilogb)); }
-        FOR_FLOATS(FOR_VECTORS, ILOGB)
+FOR_FLOATS(FOR_VECTORS, ILOGB)
 
 // Functions that return a second result through a pointer.
 #define TWO_RESULTS(T, N, name, Second)                                                            \
@@ -109,4 +109,5 @@ LONG_BINARY(fmod)     LONG_BINARY(remainder)
   FOR_VECTORS(REMQUO, T)                                                                           \
   FOR_WIDTHS(FOR_SHARED_SPACES, T, REMQUO_IN)
 
-            POINTER_FORMS(float) POINTER_FORMS(double)
+POINTER_FORMS(float)
+POINTER_FORMS(double)
