@@ -26,14 +26,13 @@ BUILTIN size_t get_global_linear_id(void) {
   return (z * __trefoil_global_size(1) + y) * __trefoil_global_size(0) + x;
 }
 
-BUILTIN size_t get_local_linear_id(void) {
-  size_t row = __trefoil_local_id(2) * __trefoil_local_size(1) + __trefoil_local_id(1);
-  return row * __trefoil_local_size(0) + __trefoil_local_id(0);
-}
+BUILTIN size_t get_local_linear_id(void) { return __trefoil_linear_id(); }
 
 // The flags are ignored: programs rely on every barrier ordering global memory too.
 BUILTIN void barrier(cl_mem_fence_flags flags) { __trefoil_barrier(); }
 BUILTIN void work_group_barrier(cl_mem_fence_flags flags) { __trefoil_barrier(); }
 BUILTIN void work_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
+  if (scope > memory_scope_work_group && scope != memory_scope_sub_group)
+    atomic_work_item_fence(flags, memory_order_acq_rel, scope);
   __trefoil_barrier();
 }

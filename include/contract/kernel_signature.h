@@ -32,7 +32,8 @@ struct ArgumentSignature {
   std::uint32_t offset = 0; ///< Of the slot, which is aligned for its type.
   std::uint32_t size = 0;   ///< Of the slot. For a Value, the size that clSetKernelArg expects.
   std::string name;
-  std::string typeName; ///< As clGetKernelArgInfo reports it.
+  std::string typeName;     ///< As clGetKernelArgInfo reports it.
+  std::string baseTypeName; ///< With typedefs resolved. Empty if it is not known.
   AccessQualifier access = AccessQualifier::None;
   bool isConst = false;
   bool isRestrict = false;
@@ -48,7 +49,7 @@ struct KernelSignature {
   std::uint64_t localBytes = 0;      ///< Of the `local` variables that the kernel declares.
   std::uint64_t privateBytes = 0;    ///< Of one work-item's private arrays.
   bool requiresUniformGroups = true; ///< The local size must divide the global size.
-  /// Sub-groups are runs of this many local linear ids. It never depends on the launch.
+  /// Ask subGroupSizeFor() for the size in a launch.
   std::uint32_t subGroupSize = kDefaultSubGroupSize;
   bool requiresSubGroupSize = false; ///< The source names that size.
   bool enqueuesKernels = false;

@@ -1,4 +1,4 @@
-trefoil_add_test(kernel_tests SOURCES barriers_test.cpp lanes_test.cpp)
+trefoil_add_test(kernel_tests SOURCES barriers_test.cpp lanes_test.cpp sub_groups_test.cpp)
 foreach(width 1 4 16)
   trefoil_register_test(kernel_tests_width_${width} EXECUTABLE kernel_tests
                         ENVIRONMENT TREFOIL_VECTOR_WIDTH=${width} TREFOIL_EFFORT=2)

@@ -1,5 +1,6 @@
 #include "compiler/analysis/cost_model.h"
 
+#include "compiler/analysis/lane_operations.h"
 #include "compiler/analysis/loop_walks.h"
 #include "compiler/analysis/memory_access.h"
 #include "compiler/analysis/primitives.h"
@@ -146,6 +147,7 @@ double CostModel::accessCycles(const Instruction &access, const LaneShapes &shap
 double CostModel::cyclesOf(const Instruction &instruction, const LaneShapes &shapes,
                            unsigned width) const {
   if (isa<LoadInst, StoreInst>(instruction)) return accessCycles(instruction, shapes, width);
+  if (asLaneOperation(&instruction)) return kVectorCycles * Log2_32(width);
   Shape shape = shapes.of(&instruction);
   if (isFree(instruction) || shape.isUniform() || shape.kind == Shape::Strided)
     return scalarCyclesOf(instruction);

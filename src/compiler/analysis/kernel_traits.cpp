@@ -1,5 +1,6 @@
 #include "compiler/analysis/kernel_traits.h"
 
+#include "compiler/analysis/lane_operations.h"
 #include "compiler/analysis/loop_walks.h"
 #include "compiler/analysis/primitives.h"
 
@@ -75,15 +76,18 @@ KernelTraits findTraits(Function &kernel) {
   for (const BasicBlock &block : kernel) {
     countWork(block, walks, traits);
     for (const Instruction &instruction : block)
-      if (std::optional<PrimitiveCall> call = asPrimitive(&instruction)) {
+      if (asLaneOperation(&instruction)) {
+        traits.needsLockStep = traits.observesSubGroups = traits.cooperates = true;
+      } else if (std::optional<PrimitiveCall> call = asPrimitive(&instruction)) {
+        traits.observesSubGroups |= call->primitive == Primitive::SubGroupSize;
         traits.cooperates |= call->primitive == Primitive::Barrier;
         traits.observesGroups |=
             is_contained({Primitive::LocalSize, Primitive::EnqueuedLocalSize, Primitive::LocalId,
-                          Primitive::GroupCount, Primitive::GroupId},
+                          Primitive::LinearId, Primitive::GroupCount, Primitive::GroupId},
                          call->primitive);
       }
   }
-  traits.observesGroups |= traits.cooperates;
+  traits.observesGroups |= traits.cooperates || traits.observesSubGroups;
 
   for (const Value *value : findSteeringValues(kernel, walks.loops)) {
     const auto *argument = dyn_cast<Argument>(value);

@@ -16,8 +16,10 @@ struct KernelTraits {
   /// Integers that scale an index, divide, or bound a loop.
   std::bitset<kTrackedArguments> steeringArguments;
   std::array<bool, 3> steeringGlobalSize{};
-  bool cooperates = false;     ///< It has barriers or local memory.
+  bool cooperates = false;     ///< It has barriers, local memory or lane operations.
   bool observesGroups = false; ///< It cooperates, or asks about its group.
+  bool observesSubGroups = false;
+  bool needsLockStep = false; ///< It has lane operations.
   bool isHuge = false; ///< Each variant takes seconds to compile, so one should serve all launches.
   // A rough count of the instructions that one work-item runs.
   double fixedWork = 0;

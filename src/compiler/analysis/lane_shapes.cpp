@@ -1,9 +1,11 @@
 #include "compiler/analysis/lane_shapes.h"
 
+#include "compiler/analysis/lane_operations.h"
 #include "compiler/analysis/locks.h"
 #include "compiler/analysis/primitives.h"
 
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 using namespace llvm;
 
@@ -73,11 +75,24 @@ Shape LaneShapes::derive(const Instruction &instruction) const {
     switch (call->primitive) {
     case Primitive::LocalId: return neighbours.localId[call->dimension];
     case Primitive::GlobalId: return neighbours.globalId[call->dimension];
+    case Primitive::LinearId: return neighbours.localId[0];
     case Primitive::Lane: return neighbours.lane;
     case Primitive::GangFrame: return neighbours.gangFrame;
     default: return Shape::uniform();
     }
   }
+  if (std::optional<LaneOperation> operation = asLaneOperation(&instruction)) {
+    bool isBroadcast =
+        operation == LaneOperation::Shuffle &&
+        (isUniform(instruction.getOperand(0)) || isUniform(instruction.getOperand(1)));
+    bool isOnePerGang =
+        isBroadcast || operation == LaneOperation::Ballot || operation == LaneOperation::Reduce;
+    return isOnePerGang ? neighbours.gangFrame : Shape::varying();
+  }
+  // The lanes of a gang run at one time, and so read the clock once.
+  if (const auto *call = dyn_cast<IntrinsicInst>(&instruction);
+      call && call->getIntrinsicID() == Intrinsic::readcyclecounter)
+    return neighbours.gangFrame;
   if (instruction.mayReadOrWriteMemory()) return Shape::varying();
   return deriveShape(instruction, neighbours.width, [&](const Value *value) { return of(value); });
 }

@@ -9,6 +9,16 @@
 using namespace llvm;
 
 namespace trefoil::compiler {
+namespace {
+
+bool readsAtomically(const Instruction &instruction) {
+  if (const auto *call = dyn_cast<CallInst>(&instruction))
+    return call->getCalledFunction() &&
+           any_of(instructions(call->getCalledFunction()), readsAtomically);
+  return instruction.isAtomic() && !instruction.getType()->isVoidTy();
+}
+
+} // namespace
 
 bool mayTakeLocks(Function &kernel) {
   DominatorTree dominators(kernel);
@@ -18,10 +28,12 @@ bool mayTakeLocks(Function &kernel) {
     return loops.getLoopFor(instruction->getParent()) != nullptr;
   };
   for (const Instruction &instruction : instructions(kernel)) {
-    if (!isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction) || !isInLoop(&instruction)) continue;
+    if (!readsAtomically(instruction) || !isInLoop(&instruction)) continue;
     const auto *update = dyn_cast<AtomicRMWInst>(&instruction);
-    if (!update || update->getOperation() == AtomicRMWInst::Xchg) return true;
-    outcomes.insert(update);
+    if (isa<AtomicCmpXchgInst>(instruction) ||
+        (update && update->getOperation() == AtomicRMWInst::Xchg))
+      return true;
+    outcomes.insert(&instruction);
   }
   for (size_t i = 0; i < outcomes.size(); ++i)
     for (const User *user : outcomes[i]->users())

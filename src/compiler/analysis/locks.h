@@ -5,7 +5,7 @@
 
 namespace trefoil::compiler {
 
-/// Whether a loop holds an atomic exchange, or branches on what an atomic update gives back.
+/// Whether a loop holds an atomic exchange, or branches on what an atomic operation reads.
 /// OpenCL promises such a loop no progress, but programs build locks this way. In lanes, one that
 /// spins would keep the lock's owner from going on.
 bool mayTakeLocks(llvm::Function &kernel);

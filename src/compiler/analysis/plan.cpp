@@ -67,11 +67,23 @@ Plan planFor(const Specialization &facts, unsigned dimension, unsigned width, Pl
   return plan;
 }
 
+Plan planForSubGroups(Function &kernel, const Specialization &facts, const CostModel &costs) {
+  Plan plan = planFor(facts, 0, facts.subGroupSize, Plan::SubGroups);
+  plan.flatGroups = facts.hasFlatGroups();
+  if (plan.flatGroups && facts.localSize && facts.uniformGroups) {
+    auto [x, y, z] = *facts.localSize;
+    plan.alwaysFull = x * y * z % plan.width == 0;
+  }
+  plan.cyclesPerItem = costs.gangCycles(LaneShapes(kernel, plan.lanes()), plan.width) / plan.width;
+  return plan;
+}
+
 } // namespace
 
 Plan choosePlan(Function &kernel, const Specialization &facts, const Target &target,
                 unsigned forcedWidth) {
   CostModel costs(kernel, target, facts.smallBuffers);
+  if (facts.inLockStep) return planForSubGroups(kernel, facts, costs);
   Plan best = planFor(facts, 0, 1, forcedWidth ? Plan::Setting : Plan::TooFewItems);
   best.cyclesPerItem = costs.scalarCycles();
   unsigned widest = forcedWidth ? forcedWidth : target.naturalWidth();

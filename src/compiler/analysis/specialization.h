@@ -42,6 +42,15 @@ struct Specialization {
   bool smallBuffers = false;    ///< No buffer is larger than kSmallBufferBytes.
   bool disjointBuffers = false; ///< No two arguments overlap.
   Effort effort = Effort::Normal;
+  unsigned subGroupSize = 0; ///< 0 if the kernel cannot tell.
+  bool inLockStep = false;   ///< Each gang must be one sub-group.
+
+  /// Whether gangs must follow the local linear id, as a sub-group may run past the end of a row.
+  bool hasFlatGroups() const {
+    if (!inLockStep || !localSize) return inLockStep;
+    auto [x, y, z] = *localSize;
+    return y * z > 1 && (x % subGroupSize != 0 || !uniformGroups);
+  }
 
   /// How many work-items a gang can draw from along a dimension, or 0 for plenty.
   std::uint64_t extent(unsigned dimension) const {

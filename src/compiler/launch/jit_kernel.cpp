@@ -41,6 +41,7 @@ std::string cacheKeyOf(const Specialization &facts) {
     key += bytesOf(facts.*flag);
   key += bytesOf(facts.ownTiles);
   key += bytesOf(facts.effort);
+  key += bytesOf(facts.subGroupSize);
   for (const KnownArgument &known : facts.arguments)
     key += bytesOf(std::array<uint64_t, 2>{known.offset, known.value});
   return key;
@@ -119,6 +120,11 @@ private:
         "traits", pipeline, [](Pipeline &stages) { return bytesOf(stages.traits()).str(); }));
   }
 
+  SymbolTable imports() const {
+    SymbolTable symbols = program->variables;
+    return symbols;
+  }
+
   const Variant &addVariant(const LaunchFacts &launch, Effort effort,
                             std::unique_ptr<Pipeline> &pipeline) {
     auto earlier = map_to_vector(variants, [](const Variant &variant) { return &variant.facts; });
@@ -128,7 +134,7 @@ private:
       return bytesOf(code.layout).str() + code.objectFile;
     });
     auto layout = fromBytes<VariantLayout>(bytes);
-    auto code = std::make_unique<LoadedObject>(bytes.substr(sizeof layout));
+    auto code = std::make_unique<LoadedObject>(bytes.substr(sizeof layout), imports());
     auto entry = reinterpret_cast<KernelEntry>(code->find(kEntrySymbol));
     if (toolchain.settings.explain) errs() << explainVariant(kernelSignature, facts, layout.plan);
     return variants.emplace_back(Variant{std::move(facts), layout, std::move(code), entry});

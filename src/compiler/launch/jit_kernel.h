@@ -3,6 +3,7 @@
 
 #include "compiler/analysis/target.h"
 #include "compiler/jit/disk_cache.h"
+#include "compiler/jit/host_symbols.h"
 #include "contract/compiler.h"
 
 namespace trefoil::compiler {
@@ -17,7 +18,8 @@ struct Toolchain {
 /// An executable program, as its kernels need it.
 struct ProgramCode {
   std::string bitcode;
-  std::string digest; ///< Identifies `bitcode` in cache keys.
+  std::string digest;    ///< Identifies `bitcode` in cache keys.
+  SymbolTable variables; ///< The addresses of its program-scope variables.
 };
 
 /// `toolchain` must outlive the kernel.

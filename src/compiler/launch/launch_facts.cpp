@@ -1,6 +1,7 @@
 #include "compiler/launch/launch_facts.h"
 
 #include "compiler/analysis/memory_access.h"
+#include "contract/sub_groups.h"
 
 #include <cstring>
 
@@ -78,6 +79,8 @@ LaunchFacts::LaunchFacts(const LaunchRequest &request, const KernelSignature &si
     : request(request), signature(signature), traits(traits) {
   if (traits.observesGroups)
     facts.localSize = request.localSize ? *request.localSize : chooseLocalSize(request, signature);
+  if (traits.observesSubGroups) facts.subGroupSize = subGroupSizeFor(signature, *facts.localSize);
+  facts.inLockStep = traits.needsLockStep;
   facts.globalSize = request.globalSize;
   facts.uniformGroups = facts.zeroOffset = facts.smallRange = true;
   for (unsigned d = 0; d < 3; ++d) {
@@ -128,7 +131,8 @@ bool LaunchFacts::satisfies(const Specialization &assumed) const {
         assumed.globalSizeMultiple[d] > facts.globalSizeMultiple[d])
       return false;
   }
-  return (!assumed.localSize || assumed.localSize == facts.localSize) &&
+  return assumed.subGroupSize == facts.subGroupSize &&
+         (!assumed.localSize || assumed.localSize == facts.localSize) &&
          all_of(kSpecializationFlags, [&](auto flag) { return !(assumed.*flag) || facts.*flag; }) &&
          all_of(assumed.arguments, [&](const KnownArgument &known) { return holds(known); });
 }

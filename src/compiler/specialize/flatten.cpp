@@ -1,5 +1,6 @@
 #include "compiler/specialize/flatten.h"
 
+#include "compiler/analysis/lane_operations.h"
 #include "compiler/analysis/primitives.h"
 #include "compiler/specialize/float_freedom.h"
 #include "contract/compiler.h"
@@ -146,6 +147,7 @@ void flattenKernel(Function &kernel, const Target &target, Optimizer &optimizer)
   module.setDataLayout(optimizer.machine().createDataLayout());
   StripDebugInfo(module);
   annotatePrimitives(module);
+  annotateLaneOperations(module);
   for (Function &function : module)
     if (!function.isDeclaration()) prepareFunction(function, target);
   copyStructArguments(kernel);

@@ -48,9 +48,11 @@ void settleFloatingPoint(Function &kernel, const Target &target, Optimizer &opti
   for (Instruction &instruction : make_early_inc_range(instructions(kernel))) {
     auto *call = dyn_cast<IntrinsicInst>(&instruction);
     bool isSum = is_contained({Instruction::FAdd, Instruction::FSub}, instruction.getOpcode());
-    if (call && call->getIntrinsicID() == Intrinsic::fmuladd && !target.hasFma)
+    // Halves are computed in float, where a fused result would be rounded twice.
+    bool canFuse = target.hasFma && !instruction.getType()->getScalarType()->isHalfTy();
+    if (call && call->getIntrinsicID() == Intrinsic::fmuladd && !canFuse)
       unfuse(*call);
-    else if (isSum && instruction.hasAllowContract() && target.hasFma)
+    else if (isSum && instruction.hasAllowContract() && canFuse)
       fuse(instruction);
   }
   for (Instruction &instruction : instructions(kernel))

@@ -4,6 +4,7 @@
 #include "compiler/analysis/memory_access.h"
 #include "compiler/analysis/primitives.h"
 #include "compiler/specialize/bulk_memory.h"
+#include "compiler/specialize/sub_groups.h"
 #include "contract/capabilities.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -116,6 +117,7 @@ void applyGeometry(Function &kernel, const Specialization &facts) {
 void specializeKernel(Function &kernel, const KernelSignature &signature,
                       const Specialization &facts, Optimizer &optimizer) {
   applyArguments(kernel, signature, facts);
+  layOutSubGroups(kernel, facts);
   if (facts.ownTiles && facts.localSize) dissolveGroups(kernel, *facts.localSize);
   applyGeometry(kernel, facts);
   if (facts.disjointBuffers) KernelAliasing::assumeDisjointBuffers(kernel);

@@ -1,5 +1,7 @@
 #include "compiler/vectorize/target_lowering.h"
 
+#include "compiler/vectorize/half_lowering.h"
+
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -132,6 +134,7 @@ void lowerForTarget(Function &function, const Target &target) {
     if (isa<FreezeInst>(shield) && isMaskedLoad(shield.getOperand(0)))
       shield.replaceAllUsesWith(shield.getOperand(0));
 
+  lowerHalfOperations(function);
   SmallVector<IntrinsicInst *> scalings;
   for (Instruction &instruction : instructions(function))
     if (auto *call = dyn_cast<IntrinsicInst>(&instruction))

@@ -212,6 +212,8 @@ private:
 } // namespace
 
 void widenInstruction(Gang &gang, Instruction &instruction) {
+  if (std::optional<LaneOperation> operation = asLaneOperation(&instruction))
+    return widenLaneOperation(gang, cast<CallInst>(instruction), *operation);
   bool runsOnce = isa<FenceInst>(instruction) ||
                   (!instruction.getType()->isVoidTy() && gang.shapes.isUniform(&instruction));
   if (!runsOnce) return gang.defineVectors(&instruction, Widener(gang).visit(instruction));

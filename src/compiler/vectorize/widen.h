@@ -1,6 +1,7 @@
 // One instruction of the scalar kernel, for all active lanes of a gang.
 #pragma once
 
+#include "compiler/analysis/lane_operations.h"
 #include "compiler/vectorize/gang.h"
 
 namespace trefoil::compiler {
@@ -8,7 +9,9 @@ namespace trefoil::compiler {
 /// Emits any instruction but a phi or a terminator, and defines its value in `gang`.
 void widenInstruction(Gang &gang, llvm::Instruction &instruction);
 
-// The parts of widenInstruction that have files of their own. Each gives the result's vectors.
+void widenLaneOperation(Gang &gang, llvm::CallInst &call, LaneOperation operation);
+
+// Other parts of widenInstruction with files of their own. Each gives the result's vectors.
 
 Components widenLoadOrStore(Gang &gang, llvm::Instruction &access);
 Components widenAtomicUpdate(Gang &gang, llvm::AtomicRMWInst &update);

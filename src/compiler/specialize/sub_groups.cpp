@@ -1,0 +1,86 @@
+#include "compiler/specialize/sub_groups.h"
+
+#include "compiler/analysis/primitives.h"
+#include "contract/capabilities.h"
+
+using namespace llvm;
+
+namespace trefoil::compiler {
+namespace {
+
+Value *below(CallInst *query, uint64_t bound) {
+  query->addRangeRetAttr(ConstantRange(APInt(64, 0), APInt(64, bound)));
+  return query;
+}
+
+Value *linearIdOfRows(IRBuilderBase &builder) {
+  Value *id = callPrimitive(builder, Primitive::LocalId, 2);
+  for (unsigned d : {1, 0}) {
+    id = builder.CreateNUWMul(id, callPrimitive(builder, Primitive::LocalSize, d));
+    id = builder.CreateNUWAdd(id, callPrimitive(builder, Primitive::LocalId, d));
+  }
+  return id;
+}
+
+/// The same value, in a form that shows its low bits to be the lane's number.
+Value *withLaneBits(IRBuilderBase &builder, Value *linearId, unsigned width) {
+  return builder.CreateOr(builder.CreateAnd(linearId, -uint64_t(width)),
+                          below(callPrimitive(builder, Primitive::Lane), width), "",
+                          /*IsDisjoint=*/true);
+}
+
+/// In 32 bits, where vectors divide quickly.
+Value *localIdInFlatGroup(IRBuilderBase &builder, unsigned dimension) {
+  auto size = [&](unsigned d) {
+    return builder.CreateTrunc(callPrimitive(builder, Primitive::LocalSize, d),
+                               builder.getInt32Ty());
+  };
+  Value *id = builder.CreateTrunc(
+      below(callPrimitive(builder, Primitive::LinearId), kMaxWorkGroupSize), builder.getInt32Ty());
+  for (unsigned d = 0; d < dimension; ++d)
+    id = builder.CreateUDiv(id, size(d));
+  return builder.CreateZExt(builder.CreateURem(id, size(dimension)), builder.getInt64Ty());
+}
+
+void flattenGroups(Function &kernel) {
+  replacePrimitives(kernel, [](IRBuilderBase &builder, PrimitiveCall call) -> Value * {
+    auto query = [&](Primitive primitive) {
+      return callPrimitive(builder, primitive, call.dimension);
+    };
+    if (call.primitive == Primitive::LocalId) return localIdInFlatGroup(builder, call.dimension);
+    if (call.primitive != Primitive::GlobalId) return nullptr;
+    Value *group = query(Primitive::GroupId);
+    Value *start = builder.CreateNUWMul(group, query(Primitive::EnqueuedLocalSize));
+    start = builder.CreateNUWAdd(start, query(Primitive::GlobalOffset));
+    return builder.CreateNUWAdd(start, localIdInFlatGroup(builder, call.dimension));
+  });
+}
+
+GlobalVariable *newGroupSlot(Module &module) {
+  Type *type = Type::getInt64Ty(module.getContext());
+  return new GlobalVariable(module, type, false, GlobalValue::InternalLinkage,
+                            UndefValue::get(type), "group.slot", nullptr,
+                            GlobalValue::NotThreadLocal, kLocal);
+}
+
+} // namespace
+
+void layOutSubGroups(Function &kernel, const Specialization &facts) {
+  GlobalVariable *slot = nullptr;
+  replacePrimitives(kernel, [&](IRBuilderBase &builder, PrimitiveCall call) -> Value * {
+    switch (call.primitive) {
+    case Primitive::SubGroupSize: return builder.getInt64(facts.subGroupSize);
+    case Primitive::GroupSlot: return slot ? slot : slot = newGroupSlot(*kernel.getParent());
+    case Primitive::LinearId: {
+      Value *id = facts.hasFlatGroups()
+                      ? below(callPrimitive(builder, Primitive::LinearId), kMaxWorkGroupSize)
+                      : linearIdOfRows(builder);
+      return facts.inLockStep ? withLaneBits(builder, id, facts.subGroupSize) : id;
+    }
+    default: return nullptr;
+    }
+  });
+  if (facts.hasFlatGroups()) flattenGroups(kernel);
+}
+
+} // namespace trefoil::compiler
