@@ -86,7 +86,9 @@ private:
 class ObservedKernelWork final : public KernelWork {
 public:
   ObservedKernelWork(const Dispatch &dispatch, ArgumentBlock arguments, unsigned seats)
-      : KernelWork(dispatch, std::move(arguments), seats), observer_(dispatch.observer) {}
+      : KernelWork(dispatch, std::move(arguments), seats), observer_(dispatch.observer) {
+    isRepeatable = false;
+  }
 
   void run(std::uint64_t first, std::uint64_t end, unsigned seat) noexcept override {
     std::unique_lock guard(mutex_);

@@ -5,8 +5,6 @@
 namespace trefoil::runtime {
 namespace {
 
-/// Below this, the cache misses of a second thread cost more than it saves.
-constexpr std::uint64_t kLargeWorkNanoseconds = 4000;
 /// A chunk should take far longer than claiming it does.
 constexpr std::uint64_t kChunkNanoseconds = 500;
 constexpr std::uint64_t kChunksPerThread = 32;
@@ -15,9 +13,11 @@ constexpr std::uint64_t kFewestChunksPerThread = 4;
 
 } // namespace
 
-void Partition::divide(const Work &work, unsigned threads) {
+void Partition::divide(const Work &work, unsigned threads) noexcept {
   const std::uint64_t units = work.units;
+  whole_.next.store(0, std::memory_order_relaxed);
   whole_.end = units;
+  isLarge_ = false;
   threads_ = std::clamp<std::uint64_t>(units, 1, threads);
   if (threads_ == 1) {
     smallestChunk_ = largestChunk_ = units;
@@ -31,7 +31,12 @@ void Partition::divide(const Work &work, unsigned threads) {
   largestChunk_ = std::max(smallestChunk_, share / kChunksPerThread);
   if (units <= kLargeWorkNanoseconds / unitNanoseconds) return;
 
-  homes_ = std::vector<HomeRange>(threads_);
+  if (homeCount_ < threads_) {
+    homes_.reset(new (std::nothrow) HomeRange[threads_]);
+    homeCount_ = homes_ ? threads_ : 0;
+    if (!homes_) return; // The threads can share the whole range too.
+  }
+  isLarge_ = true;
   std::uint64_t first = 0;
   for (unsigned index = 0; index < threads_; ++index) {
     homes_[index].next.store(first, std::memory_order_relaxed);
@@ -41,7 +46,7 @@ void Partition::divide(const Work &work, unsigned threads) {
 }
 
 Partition::Chunk Partition::claim(Cursor &cursor) {
-  if (homes_.empty()) return claimFrom(whole_);
+  if (!isLarge_) return claimFrom(whole_);
   for (; cursor.rangesDone < threads_; ++cursor.rangesDone)
     if (Chunk chunk = claimFrom(homes_[(cursor.seat + cursor.rangesDone) % threads_])) return chunk;
   return {};

@@ -14,6 +14,9 @@ namespace trefoil::runtime {
 /// which evens out units of unequal cost.
 class Partition {
 public:
+  /// Below this, the cache misses of a second thread cost more than it saves.
+  static constexpr std::uint64_t kLargeWorkNanoseconds = 4000;
+
   struct Chunk {
     std::uint64_t first = 0, end = 0;
     explicit operator bool() const { return first != end; }
@@ -25,14 +28,15 @@ public:
     unsigned rangesDone = 0;
   };
 
-  void divide(const Work &work, unsigned threads);
+  /// May be called again when nobody claims any more.
+  void divide(const Work &work, unsigned threads) noexcept;
   /// The next chunk, or an empty one once all have been claimed. Thread-safe.
   Chunk claim(Cursor &cursor);
 
   /// How many threads can take part.
   unsigned threads() const { return threads_; }
   /// Whether the estimate alone justifies calling other threads in.
-  bool isLarge() const { return !homes_.empty(); }
+  bool isLarge() const { return isLarge_; }
 
 private:
   struct Range {
@@ -43,10 +47,12 @@ private:
 
   Chunk claimFrom(Range &range) const;
 
-  std::vector<HomeRange> homes_;
+  std::unique_ptr<HomeRange[]> homes_;
+  unsigned homeCount_ = 0;
   Range whole_; ///< Stands in for `homes_` in small work.
   std::uint64_t smallestChunk_ = 1, largestChunk_ = 1;
   unsigned threads_ = 1;
+  bool isLarge_ = false;
 };
 
 } // namespace trefoil::runtime

@@ -117,7 +117,8 @@ bool Scheduler::submitAndWait(const std::shared_ptr<Task> &task,
 /// Acquires the lock, once everything is allocated.
 void Scheduler::add(Lock &lock, const std::shared_ptr<Task> &task,
                     TaskGraph::Dependencies dependencies, unsigned threads) {
-  if (task->work) task->partition_.divide(*task->work, std::min(threads, seats()));
+  task->threadLimit_ = std::min(threads, seats());
+  if (task->work) task->partition_.divide(*task->work, task->threadLimit_);
   TaskGraph::reserve(*task, dependencies);
   lock.acquire();
   if (!task->stream->unfinished_.front()) task->stream->forkDepth_ = forkDepth_;
@@ -254,7 +255,7 @@ unsigned Scheduler::takeSeat() {
   return seat;
 }
 
-/// Takes part in a ready task. The last thread to leave it finishes it.
+/// Takes part in a ready task. The last thread to leave it ends the stage.
 void Scheduler::run(Lock &lock, Task &task, bool asWorker) {
   const bool nested = ownSeat.has_value();
   if (!nested) ownSeat = takeSeat();
@@ -275,17 +276,32 @@ void Scheduler::run(Lock &lock, Task &task, bool asWorker) {
     if (last) lock.release();
   }
 
-  if (last) {
-    task.work.reset();
-    if (task.observer) std::exchange(task.observer, nullptr)->finished(task.hasFailed());
-    lock.acquire();
-    lock.finish(std::move(task.self_));
-  }
+  if (last) endStage(lock, task);
   if (!nested) {
     ownSeat.reset();
     seatTaken_[seat] = false;
     ++freeSeats_;
   }
+}
+
+/// Makes the task ready for its next stage, or finishes it. Acquires the lock.
+void Scheduler::endStage(Lock &lock, Task &task) {
+  const bool hasRun = task.work && !task.hasFailed();
+  if (hasRun && task.work->nextStage()) {
+    if (task.observer) task.observer->stageEnded();
+    task.partition_.divide(*task.work, task.threadLimit_);
+    lock.acquire();
+    task.runners_ = 0;
+    task.fullyClaimed_ = false;
+    graph_.ready.pushBack(task);
+    return;
+  }
+  const int status = hasRun ? task.work->status : 0;
+  task.work.reset();
+  if (task.observer) std::exchange(task.observer, nullptr)->finished(task.hasFailed(), status);
+  lock.acquire();
+  if (status < 0) graph_.fail(task);
+  lock.finish(std::move(task.self_));
 }
 
 /// Returns false if a worker has left chunks behind because the process is exiting.

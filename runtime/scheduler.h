@@ -50,6 +50,7 @@ private:
   bool canRun() const;
   unsigned takeSeat();
   void run(Lock &lock, Task &task, bool asWorker);
+  void endStage(Lock &lock, Task &task);
   bool runChunks(Task &task, unsigned seat, bool asWorker) const;
   unsigned publishDemand();
 

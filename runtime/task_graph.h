@@ -15,8 +15,11 @@ public:
   virtual ~TaskObserver() = default;
   /// Called by each thread that takes part, before its first unit.
   virtual void started() noexcept = 0;
-  /// Called after the work has been destroyed, and before any successor or waiter goes on.
-  virtual void finished(bool failed) noexcept = 0;
+  /// Called between two stages of the work.
+  virtual void stageEnded() noexcept {}
+  /// Called after the work has been destroyed, and before any successor or waiter goes on. Work is
+  /// `skipped` if a failure has reached it. Otherwise `status` is the work's own.
+  virtual void finished(bool skipped, int status) noexcept = 0;
 };
 
 class Stream;
@@ -27,8 +30,9 @@ public:
   std::unique_ptr<Work> work; ///< Null for a task that only orders others.
   std::shared_ptr<TaskObserver> observer;
   std::shared_ptr<Stream> stream;
-  bool followsStream = false; ///< Starts after every earlier task of the stream has finished.
-  bool blocksStream = false;  ///< No later task of the stream starts before it has finished.
+  bool followsStream = false;       ///< Starts after every earlier task of the stream has finished.
+  bool blocksStream = false;        ///< No later task of the stream starts before it has finished.
+  std::shared_ptr<const void> note; ///< The creator's own, which the scheduler never reads.
 
   bool isFinished() const { return finished_.isSet(); }
   /// Settled once the task is ready. A task that has failed does not run its work.
@@ -60,6 +64,7 @@ private:
   std::uint64_t priorFailures_ = 0; ///< How many there had been when this task was added.
 
   Partition partition_;
+  unsigned threadLimit_ = 1;
   unsigned runners_ = 0;
   bool fullyClaimed_ = false;
 };

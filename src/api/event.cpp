@@ -23,8 +23,8 @@ void describe(const Event::Times &times, cl_profiling_info param, Reply reply) {
   case CL_PROFILING_COMMAND_QUEUED:
   case CL_PROFILING_COMMAND_SUBMIT: return reply.with<cl_ulong>(times.enqueued);
   case CL_PROFILING_COMMAND_START: return reply.with<cl_ulong>(times.started);
-  case CL_PROFILING_COMMAND_END:
-  case CL_PROFILING_COMMAND_COMPLETE: return reply.with<cl_ulong>(times.ended);
+  case CL_PROFILING_COMMAND_END: return reply.with<cl_ulong>(times.ended);
+  case CL_PROFILING_COMMAND_COMPLETE: return reply.with<cl_ulong>(times.completed);
   default: failUnknownQuery(param);
   }
 }

@@ -20,6 +20,8 @@ void requireHostAccess(const Memory &memory, HostAccess access) {
 Submission::Submission(cl_command_queue queue, cl_uint waitCount, const cl_event *waitList,
                        cl_event *event)
     : queue_(unwrap<Queue>(queue)), event_(event) {
+  require(!(queue_.properties() & CL_QUEUE_ON_DEVICE), CL_INVALID_COMMAND_QUEUE,
+          "the queue is on the device, where only kernels can enqueue");
   for (cl_event handle :
        optionalList(waitList, waitCount, "event_wait_list", CL_INVALID_EVENT_WAIT_LIST)) {
     const auto &awaited = unwrap<Event>(handle, CL_INVALID_EVENT_WAIT_LIST);

@@ -56,7 +56,7 @@ std::unique_ptr<runtime::Work> copyWork(const Place &destination, const Place &s
 std::unique_ptr<runtime::Work> fillWork(const Place &destination,
                                         std::span<const std::byte> pattern, const Size3 &box) {
   auto work = runtime::makeFill(rowsOf(destination), pattern, box);
-  work->owners.push_back(destination.memory->shared_from_this());
+  if (destination.memory) work->owners.push_back(destination.memory->shared_from_this());
   return work;
 }
 

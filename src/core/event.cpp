@@ -2,6 +2,8 @@
 
 #include "core/queue.h"
 
+#include <CL/cl_ext.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -64,15 +66,22 @@ bool Event::wait() const {
 
 void Event::started() noexcept { advance(CL_RUNNING); }
 
-void Event::finished(bool failed) noexcept {
-  advance(failed ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_COMPLETE);
+// A kernel's later stages are its children. Those of a command buffer are its own.
+void Event::stageEnded() noexcept {
+  if (profiled_ && times_.ended == 0 && type_ != CL_COMMAND_COMMAND_BUFFER_KHR)
+    times_.ended = Device::time();
+}
+
+void Event::finished(bool skipped, int status) noexcept {
+  advance(skipped ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : status);
 }
 
 /// Returns false if the event had already come that far.
 bool Event::advance(cl_int status) noexcept {
   std::unique_lock guard(lock_);
   if (status_ <= std::max(status, CL_COMPLETE)) return false;
-  if (profiled_) (status == CL_RUNNING ? times_.started : times_.ended) = Device::time();
+  if (profiled_) (status == CL_RUNNING ? times_.started : times_.completed) = Device::time();
+  if (times_.ended == 0) times_.ended = times_.completed;
   status_.store(status, std::memory_order_release);
 
   // A callback that is added from now on for this status is called at once, so none is missed.

@@ -18,6 +18,7 @@ public:
 
   struct Times {
     cl_ulong enqueued = 0, started = 0, ended = 0;
+    cl_ulong completed = 0; ///< Later than `ended` for a kernel that has enqueued others.
   };
 
   /// A user event.
@@ -49,7 +50,8 @@ private:
   };
 
   void started() noexcept override;
-  void finished(bool failed) noexcept override;
+  void stageEnded() noexcept override;
+  void finished(bool skipped, int status) noexcept override;
   bool advance(cl_int status) noexcept;
   void call(const Callback &callback, cl_int status) const;
 

@@ -26,6 +26,7 @@ std::shared_ptr<Event> Queue::enqueue(Command command, const WaitList &waitList,
   std::shared_ptr<Event> event;
   if (wantsEvent) task->observer = event = std::make_shared<Event>(*this, command.type, task);
   try {
+    if (track_) traceCommand(track_, command.type, command.kernelName, *task, waitList);
     if (!command.blocking)
       scheduler().submit(task, waitList, device_->computeUnits());
     else if (!scheduler().submitAndWait(task, waitList, device_->computeUnits()))

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/event.h"
+#include "core/timeline.h"
 
 namespace trefoil {
 
@@ -10,6 +11,7 @@ struct Command {
   cl_command_type type = 0;
   std::unique_ptr<runtime::Work> work; ///< Null if the command only orders others.
   bool blocking = false;
+  std::string_view kernelName; ///< Of a launch, for the timeline.
 };
 
 /// Hands each command to the scheduler as it is enqueued, so there is never anything to flush.
@@ -37,6 +39,7 @@ private:
   std::atomic<cl_command_queue_properties> properties_;
   std::vector<cl_queue_properties> propertyList_;
   std::shared_ptr<runtime::Stream> stream_ = std::make_shared<runtime::Stream>();
+  std::shared_ptr<QueueTrack> track_ = makeQueueTrack(); ///< Null unless there is a timeline.
 };
 
 } // namespace trefoil

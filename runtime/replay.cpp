@@ -1,0 +1,110 @@
+#include "runtime/replay.h"
+
+#include "runtime/partition.h"
+#include "runtime/side_by_side.h"
+
+#include <algorithm>
+#include <map>
+
+namespace trefoil::runtime {
+
+Sequence::Sequence(std::span<const RecordedWork> recorded) {
+  std::map<std::size_t, std::vector<std::shared_ptr<Work>>> byStep;
+  for (const auto &[work, step] : recorded)
+    if (work && work->units > 0) byStep[step].push_back(work);
+
+  steps_ = std::vector<Step>(byStep.size());
+  auto step = steps_.begin();
+  for (const auto &[number, pieces] : byStep) {
+    if (pieces.size() == 1) {
+      step++->work = pieces.front();
+      continue;
+    }
+    const auto together = std::make_shared<SideBySide>();
+    for (const auto &piece : pieces)
+      together->add(piece);
+    step++->work = together;
+  }
+}
+
+/// Alternates between two kinds of stage: a *burst* of quick steps, which is one unit, and the
+/// remaining units of one *shared* step.
+class Replay final : public Work {
+public:
+  Replay(std::shared_ptr<const Sequence> sequence, unsigned threads)
+      : sequence_(std::move(sequence)), step_(sequence_->steps_.begin()), threads_(threads) {
+    isRepeatable = false;
+  }
+
+  void run(std::uint64_t first, std::uint64_t end, unsigned seat) noexcept override {
+    if (isShared_)
+      step_->work->run(unitsDone_ + first, unitsDone_ + end, seat);
+    else
+      runBurst(seat);
+  }
+
+  bool nextStage() noexcept override {
+    if (isShared_) endStep(nowNanoseconds());
+    if (isOver()) return false;
+    isShared_ = unitsDone_ > 0 || !suitsBurst();
+    units = isShared_ ? step_->work->units - unitsDone_ : 1;
+    unitNanoseconds = isShared_ ? step_->work->unitNanoseconds : 0;
+    return true;
+  }
+
+private:
+  /// A burst gives way this often, so that the process can exit.
+  static constexpr std::uint64_t kBurstNanoseconds = 1'000'000;
+  /// A step is shared after all if its first few units take longer.
+  static constexpr std::uint64_t kTrialNanoseconds = Partition::kLargeWorkNanoseconds / 4;
+  static constexpr std::uint64_t kTrialsPerThread = 4;
+
+  bool isOver() const { return step_ == sequence_->steps_.end() || status != 0; }
+  bool cannotSpread() const { return step_->work->units <= 1 || threads_ == 1; }
+  bool suitsBurst() const {
+    return cannotSpread() || step_->wasQuick.load(std::memory_order_relaxed);
+  }
+
+  void runBurst(unsigned seat) {
+    stepStart_ = nowNanoseconds();
+    const std::uint64_t deadline = stepStart_ + kBurstNanoseconds;
+    while (!isOver() && suitsBurst() && stepStart_ < deadline) {
+      Work &work = *step_->work;
+      if (!cannotSpread()) {
+        // The last run proves nothing about this one, as the data may have changed.
+        unitsDone_ = std::max<std::uint64_t>(1, work.units / (kTrialsPerThread * threads_));
+        work.run(0, unitsDone_, seat);
+        if (nowNanoseconds() - stepStart_ > kTrialNanoseconds) return;
+      }
+      if (unitsDone_ < work.units) work.run(unitsDone_, work.units, seat);
+      endStep(nowNanoseconds());
+    }
+  }
+
+  void endStep(std::uint64_t now) {
+    Work &work = *step_->work;
+    const bool isQuick = now - stepStart_ <= Partition::kLargeWorkNanoseconds;
+    stepStart_ = now;
+    unitsDone_ = 0;
+    if (!work.isRepeatable) {
+      if (work.nextStage()) return;
+      status = work.status;
+    } else if (isQuick != step_->wasQuick.load(std::memory_order_relaxed)) {
+      step_->wasQuick.store(isQuick, std::memory_order_relaxed);
+    }
+    ++step_;
+  }
+
+  std::shared_ptr<const Sequence> sequence_;
+  std::vector<Sequence::Step>::const_iterator step_;
+  unsigned threads_;
+  bool isShared_ = false;
+  std::uint64_t unitsDone_ = 0; ///< Of the current step, by a burst.
+  std::uint64_t stepStart_ = 0;
+};
+
+std::unique_ptr<Work> makeReplay(std::shared_ptr<const Sequence> sequence, unsigned threads) {
+  return std::make_unique<Replay>(std::move(sequence), threads);
+}
+
+} // namespace trefoil::runtime

@@ -1,0 +1,37 @@
+// Work that is recorded once and run many times, each time as a single task.
+#pragma once
+
+#include "runtime/work.h"
+
+#include <atomic>
+#include <span>
+
+namespace trefoil::runtime {
+
+struct RecordedWork {
+  std::shared_ptr<Work> work; ///< May be null.
+  std::size_t step = 0;       ///< It starts when all work of earlier steps has ended.
+};
+
+/// The steps of a recording, and what its runs have shown of them.
+class Sequence {
+public:
+  explicit Sequence(std::span<const RecordedWork> recorded);
+
+private:
+  friend class Replay;
+
+  struct Step {
+    std::shared_ptr<Work> work;
+    /// Its last run was too short to be worth a second thread.
+    mutable std::atomic<bool> wasQuick = false;
+  };
+
+  std::vector<Step> steps_;
+};
+
+/// One run of a sequence. Quick steps follow each other on one thread, without the scheduler; any
+/// other is a stage of its own, for up to `threads` threads. A step that fails is the last.
+std::unique_ptr<Work> makeReplay(std::shared_ptr<const Sequence> sequence, unsigned threads);
+
+} // namespace trefoil::runtime
