@@ -1,0 +1,15 @@
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+namespace trefoil::compiler {
+
+inline constexpr llvm::StringLiteral kUniformGroupsAttribute = "uniform-work-group-size";
+
+/// Whether the function takes what the entry of a block does: a literal, and local pointers.
+bool hasBlockParameters(const llvm::Function &function);
+
+/// Adds the kernel that runs `entry` as the program's block of that number.
+void addBlockKernel(llvm::Function &entry, unsigned number);
+
+} // namespace trefoil::compiler
