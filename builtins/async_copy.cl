@@ -27,7 +27,12 @@ HELPER bool copiesForGroup(void) { return isLastAlong(0) && isLastAlong(1) && is
 // The stride applies to the side in global memory.
 #define BOTH_WAYS(T, N)                                                                            \
   COPIES(T##N, local, global, 1, stride) COPIES(T##N, global, local, stride, 1)
-FOR_ALL_TYPES(FOR_WIDTHS, BOTH_WAYS)
+FOR_ALL_TYPES_AND_HALF(FOR_WIDTHS, BOTH_WAYS)
+
+// A hint that the CPU's own prefetcher does not need. libclc has it for the other types.
+#define PREFETCH(T, N)                                                                             \
+  BUILTIN void prefetch(const global T##N *p, size_t count) {}
+FOR_HALF(FOR_WIDTHS, PREFETCH)
 
 BUILTIN void wait_group_events(int count, private event_t *events) { __trefoil_barrier(); }
 

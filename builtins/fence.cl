@@ -4,7 +4,12 @@
 
 BUILTIN void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order,
                                     memory_scope scope) {
-  if ((flags & ~CLK_LOCAL_MEM_FENCE) && order != memory_order_relaxed)
+  if (!(flags & ~CLK_LOCAL_MEM_FENCE) || order == memory_order_relaxed) return;
+  // Only this order keeps a load behind an earlier store, for which the CPU must wait.
+  if (order == memory_order_seq_cst &&
+      (scope == memory_scope_device || scope == memory_scope_all_devices))
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+  else
     __atomic_thread_fence(__ATOMIC_ACQ_REL);
 }
 

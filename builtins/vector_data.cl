@@ -32,4 +32,4 @@
   ACCESSES(T, 4, WHOLE)                                                                            \
   ACCESSES(T, 8, WHOLE)                                                                            \
   ACCESSES(T, 16, WHOLE)
-FOR_ALL_TYPES(FOR_SCALAR, ALL_WIDTHS)
+FOR_ALL_TYPES_AND_HALF(FOR_SCALAR, ALL_WIDTHS)

@@ -70,10 +70,13 @@ std::vector<std::string> clangArguments(const CompileOptions &options, DebugInfo
       "-O2",
       // Real kernels read memory through other types, and pass uninitialised values around.
       "-relaxed-aliasing", "-no-enable-noundef-analysis", "-include",
-      std::string(declareAllBuiltins ? kFullOpenClHeader : kBaseOpenClHeader)};
+      std::string(declareAllBuiltins ? kFullOpenClHeader : kBaseOpenClHeader), "-include",
+      kCorrectionsHeader};
   if (!declareAllBuiltins) arguments.emplace_back("-fdeclare-opencl-builtins");
   selectLanguage(options, arguments);
   requestDebugInfo(options.debug ? DebugInfo::Full : debugInfo, arguments);
+  // Tells the back end that the application asked for it, and not a setting.
+  if (options.debug) llvm::append_values(arguments, "-dwarf-debug-flags", "-g");
 
   if (options.singlePrecisionConstants) arguments.emplace_back("-cl-single-precision-constant");
   if (options.noSignedZeros) arguments.emplace_back("-cl-no-signed-zeros");

@@ -3,6 +3,7 @@
 #include "compiler/frontend/build_error.h"
 #include "compiler/frontend/source_compiler.h"
 #include "compiler/library/builtin_library.h"
+#include "compiler/library/program_variables.h"
 #include "compiler/library/spir.h"
 
 #include <llvm/Demangle/Demangle.h>
@@ -62,7 +63,6 @@ private:
       failAt(caller, quoted(caller) + " calls " + quoted(*callee) +
                          " with other types than its definition has");
     if (!callee->isDeclaration()) return visit(*callee);
-    memory.enqueuesKernels |= callee->getName().contains("enqueue_kernel");
     if (seen.insert(callee).second && !isBuiltin(*callee))
       failAt(callee->hasMetadata(kLocationMetadata) ? *callee : caller,
              "the function " + quoted(*callee) + ", called from " + quoted(caller) +
@@ -76,8 +76,10 @@ private:
     if (auto *variable = dyn_cast<GlobalVariable>(&operand)) {
       if (variable->isDeclaration())
         failAt(user, "the variable " + quoted(*variable) + " is not defined");
-      if (variable->getAddressSpace() == kLocal) addVariable(memory.localBytes, *variable);
-      if (variable->getAddressSpace() == kConstant) addVariable(memory.constantBytes, *variable);
+      if (!isProgramVariable(*variable))
+        addVariable(variable->getAddressSpace() == kLocal ? memory.localBytes
+                                                          : memory.constantBytes,
+                    *variable);
     }
     for (const Value *part : cast<Constant>(operand).operands())
       visitOperand(*part, user);

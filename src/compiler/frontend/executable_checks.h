@@ -10,7 +10,6 @@ struct MemoryUse {
   std::uint64_t constantBytes = 0;
   std::uint64_t localBytes = 0;
   std::uint64_t privateBytes = 0;
-  bool enqueuesKernels = false;
 };
 
 /// Adds the bytes of `variable`, and the padding before it.

@@ -17,6 +17,22 @@ namespace {
 
 using namespace llvm;
 
+/// Clang's header declares some functions of extensions only with a macro that 1.x lacks.
+constexpr StringLiteral kAllBuiltins = R"(
+#pragma push_macro("__opencl_c_images")
+#define __opencl_c_images 1
+#include "opencl-c.h"
+#pragma pop_macro("__opencl_c_images")
+)";
+
+/// Clang generates invalid code for its own definition, which starts from an integer.
+constexpr StringLiteral kCorrections = R"(
+#ifdef CLK_NULL_EVENT
+#undef CLK_NULL_EVENT
+#define CLK_NULL_EVENT (__builtin_astype((void *)__SIZE_MAX__, clk_event_t))
+#endif
+)";
+
 std::uint8_t typeOf(const ErrorOr<vfs::Status> &status) {
   return static_cast<std::uint8_t>(status ? status->getType() : sys::fs::file_type::status_error);
 }
@@ -102,7 +118,9 @@ IntrusiveRefCntPtr<vfs::FileSystem> makeIncludeFiles(std::span<const EmbeddedHea
     memory->addFileNoOwn(path, 0, {text, "header"});
   };
   add(kBaseOpenClHeader, baseHeaderText());
-  add(kFullOpenClHeader, fullHeaderText());
+  add("/<opencl>/opencl-c.h", fullHeaderText());
+  add(kFullOpenClHeader, kAllBuiltins);
+  add(kCorrectionsHeader, kCorrections);
   // A name such as "../types.h" leads out of the directory, which must exist all the same.
   memory->addFile(kEmbeddedHeaderDirectory, 0, MemoryBuffer::getMemBuffer(""), std::nullopt,
                   std::nullopt, sys::fs::file_type::directory_file);

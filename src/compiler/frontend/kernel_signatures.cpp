@@ -1,5 +1,6 @@
 #include "compiler/frontend/kernel_signatures.h"
 
+#include "compiler/device_enqueue/blocks.h"
 #include "compiler/frontend/executable_checks.h"
 #include "compiler/frontend/source_limits.h"
 #include "compiler/library/spir.h"
@@ -51,6 +52,7 @@ ArgumentSignature describeArgument(const Argument &argument) {
           .size = static_cast<std::uint32_t>(passedBytes(argument)),
           .name = argumentInfo(argument, "kernel_arg_name").str(),
           .typeName = argumentInfo(argument, "kernel_arg_type").str(),
+          .baseTypeName = argumentInfo(argument, "kernel_arg_base_type").str(),
           .access = StringSwitch<AccessQualifier>(argumentInfo(argument, "kernel_arg_access_qual"))
                         .Case("read_only", AccessQualifier::ReadOnly)
                         .Case("write_only", AccessQualifier::WriteOnly)
@@ -135,7 +137,7 @@ KernelSignature describeKernel(const Function &kernel) {
                             .requiresUniformGroups = requiresUniformGroups(kernel),
                             .subGroupSize = subGroupSize.value_or(kDefaultSubGroupSize),
                             .requiresSubGroupSize = subGroupSize.has_value(),
-                            .enqueuesKernels = memory.enqueuesKernels};
+                            .enqueuesKernels = enqueuesKernels(kernel)};
   std::uint64_t argumentBytes = 0;
   for (const Argument &argument : kernel.args()) {
     argumentBytes = SaturatingAdd(argumentBytes, passedBytes(argument));

@@ -30,8 +30,11 @@ static void transfer(auto &stream, PortableProgram &program) {
 /// The fields that version 2 appends to those of version 1.
 static void transferVersion2(auto &stream, PortableProgram &program) {
   stream(program.globalVariableBytes);
-  for (KernelSignature &kernel : program.kernels)
+  for (KernelSignature &kernel : program.kernels) {
     stream(kernel.subGroupSize, kernel.requiresSubGroupSize, kernel.enqueuesKernels);
+    for (ArgumentSignature &argument : kernel.arguments)
+      stream(argument.baseTypeName);
+  }
 }
 
 namespace {

@@ -5,46 +5,18 @@
 #include "compiler/frontend/build_error.h"
 #include "compiler/frontend/build_options.h"
 #include "compiler/frontend/kernel_signatures.h"
+#include "compiler/frontend/program.h"
 #include "compiler/frontend/program_linker.h"
 #include "compiler/frontend/source_cache.h"
 #include "compiler/frontend/source_compiler.h"
 #include "compiler/frontend/source_limits.h"
 #include "compiler/jit/compiler_thread.h"
-#include "compiler/launch/jit_kernel.h"
 #include "compiler/spirv/spirv_reader.h"
-
-#include <llvm/ADT/StringExtras.h>
 
 #include <variant>
 
 namespace trefoil::compiler {
 namespace {
-
-class Program final : public CompiledProgram {
-public:
-  Program(std::string binary, const Toolchain &toolchain) : bytes(std::move(binary)) {
-    PortableProgram portable = decodeBinary(bytes);
-    programKind = portable.kind;
-    code = std::make_shared<const ProgramCode>(
-        ProgramCode{std::move(portable.bitcode), llvm::toHex(binaryChecksum(bytes), true)});
-    for (KernelSignature &signature : portable.kernels) {
-      layOutArguments(signature);
-      jitKernels.push_back(makeJitKernel(std::move(signature), code, toolchain));
-    }
-  }
-
-  ProgramKind kind() const override { return programKind; }
-  std::span<const std::byte> binary() const override { return std::as_bytes(std::span(bytes)); }
-  std::span<const std::shared_ptr<CompiledKernel>> kernels() const override { return jitKernels; }
-  std::uint64_t globalVariableBytes() const override { return 0; }
-  llvm::StringRef bitcode() const { return code->bitcode; }
-
-private:
-  std::string bytes;
-  ProgramKind programKind;
-  std::shared_ptr<const ProgramCode> code;
-  std::vector<std::shared_ptr<CompiledKernel>> jitKernels;
-};
 
 /// The one error boundary of a build.
 BuildResult reportErrors(llvm::function_ref<BuildResult()> build) {
@@ -79,6 +51,13 @@ BuildProduct runFrontEnd(const SourceBuild &build, const DiskCache &cache) {
   return product;
 }
 
+std::string withUniformGroups(std::string_view binary) {
+  PortableProgram program = decodeBinary(binary);
+  for (KernelSignature &kernel : program.kernels)
+    kernel.requiresUniformGroups = true;
+  return encodeBinary(std::move(program));
+}
+
 class ProgramBuilder final : public Compiler {
 public:
   explicit ProgramBuilder(const CompilerSettings &settings) {
@@ -104,9 +83,10 @@ public:
                       std::string_view options) override {
     return reportErrors([&] {
       const CompileOptions parsed = parseCompileOptions(options);
-      if (program->kind() == ProgramKind::Executable && !parsed.uniformGroups)
-        return BuildResult{BuildStatus::Success, "", program};
-      return fromPrograms({&program, 1}, ProgramKind::Executable, parsed);
+      if (program->kind() != ProgramKind::Executable)
+        return fromPrograms({&program, 1}, ProgramKind::Executable, parsed);
+      const std::string &binary = static_cast<const Program &>(*program).encoded();
+      return fromBinary(parsed.uniformGroups ? withUniformGroups(binary) : binary);
     });
   }
 
@@ -120,8 +100,10 @@ public:
   }
 
   BuildResult load(std::span<const std::byte> binary) override {
-    return reportErrors(
-        [&] { return fromBinary({reinterpret_cast<const char *>(binary.data()), binary.size()}); });
+    return reportErrors([&] {
+      return fromBinary({reinterpret_cast<const char *>(binary.data()), binary.size()}, "",
+                        Program::kLoaded);
+    });
   }
 
   IlSummary inspectIl(std::span<const std::byte> il) override { return inspectSpirv(il); }
@@ -143,9 +125,10 @@ private:
     return std::get<Toolchain>(state);
   }
 
-  BuildResult fromBinary(std::string binary, std::string log = "") const {
+  BuildResult fromBinary(std::string binary, std::string log = "",
+                         Program::Stage stage = Program::kBuilt) const {
     return {BuildStatus::Success, std::move(log),
-            std::make_shared<Program>(std::move(binary), toolchain())};
+            std::make_shared<Program>(std::move(binary), stage, toolchain())};
   }
 
   BuildResult fromSource(SourceBuild build) const {

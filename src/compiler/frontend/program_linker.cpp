@@ -1,9 +1,14 @@
 #include "compiler/frontend/program_linker.h"
 
+#include "compiler/device_enqueue/blocks.h"
 #include "compiler/frontend/build_error.h"
+#include "compiler/frontend/constructors.h"
+#include "compiler/frontend/executable_checks.h"
 #include "compiler/frontend/kernel_signatures.h"
 #include "compiler/jit/diagnostics.h"
+#include "compiler/library/program_variables.h"
 #include "compiler/library/spir.h"
+#include "contract/capabilities.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
@@ -20,12 +25,26 @@ void keepOnlyKernels(Module &module) {
     if (variable.hasAppendingLinkage()) variable.eraseFromParent(); // Such as llvm.used.
   for (GlobalValue &value : module.global_values()) {
     if (value.isDeclaration()) continue;
+    if (auto *object = dyn_cast<GlobalObject>(&value)) object->setComdat(nullptr);
     const auto *function = dyn_cast<Function>(&value);
     value.setLinkage(function && spir::isKernel(*function) ? GlobalValue::ExternalLinkage
                                                            : GlobalValue::InternalLinkage);
   }
   ModuleAnalysisManager unused;
   GlobalDCEPass().run(module, unused);
+}
+
+std::uint64_t measureVariables(const Module &module) {
+  std::uint64_t bytes = 0;
+  for (const GlobalVariable &variable : make_filter_range(module.globals(), isProgramVariable)) {
+    addVariable(bytes, variable);
+    bytes = std::max<std::uint64_t>(bytes, 1); // An empty struct has an address too.
+  }
+  if (bytes > kMaxGlobalVariableBytes)
+    failBuild(BuildStatus::Failure, "the program's variables take " + std::to_string(bytes) +
+                                        " bytes; the limit is " +
+                                        std::to_string(kMaxGlobalVariableBytes));
+  return bytes;
 }
 
 /// Without the symbol table for native linkers, which would need the target to be registered.
@@ -54,8 +73,12 @@ PortableProgram finishProgram(Module &module, ProgramKind kind) {
   PortableProgram program{.kind = kind};
   if (!module.getModuleInlineAsm().empty())
     failBuild(BuildStatus::Failure, "inline assembly is not supported");
+  normalizeBlocks(module);
   if (kind == ProgramKind::Executable) {
+    gatherConstructors(module);
     keepOnlyKernels(module);
+    makeBlockKernels(module);
+    program.globalVariableBytes = measureVariables(module);
     for (const Function &function : module)
       if (spir::isKernel(function)) program.kernels.push_back(describeKernel(function));
   }

@@ -29,6 +29,20 @@ struct Adjustments {
   bool operator==(const Adjustments &) const = default;
 };
 
+/// Clang's code generator crashes on `queue == CLK_NULL_QUEUE`, where it takes the 0 for a pointer.
+void mendNullQueues(clang::Stmt *root) {
+  for (llvm::SmallVector<clang::Stmt *> pending{root}; !pending.empty();) {
+    clang::Stmt *statement = pending.pop_back_val();
+    if (!statement) continue;
+    if (auto *cast = llvm::dyn_cast<clang::ImplicitCastExpr>(statement);
+        cast && cast->getCastKind() == clang::CK_NullToPointer && cast->getType()->isQueueT())
+      cast->setCastKind(clang::CK_ZeroToOCLOpaqueType);
+    if (auto *block = llvm::dyn_cast<clang::BlockExpr>(statement))
+      pending.push_back(block->getBody());
+    llvm::append_range(pending, statement->children());
+  }
+}
+
 /// Sees each declaration before the code generator does.
 class DeclarationFilter : public clang::ASTConsumer {
 public:
@@ -37,6 +51,10 @@ public:
 
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
     for (clang::Decl *declaration : group) {
+      if (clang.getLangOpts().Blocks) {
+        auto *variable = llvm::dyn_cast<clang::VarDecl>(declaration);
+        mendNullQueues(variable ? variable->getInit() : declaration->getBody());
+      }
       auto *function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
       if (!function) continue;
       // Clang would not emit a function that is both inline and noinline.

@@ -4,6 +4,7 @@
 #include "compiler/library/builtin_names.h"
 #include "compiler/library/builtin_pack.h"
 #include "compiler/library/embedded_packs.h"
+#include "compiler/library/generic_overloads.h"
 #include "compiler/library/handle_types.h"
 #include "compiler/library/printf_lowering.h"
 
@@ -45,19 +46,25 @@ struct Definition {
 };
 
 /// Our own definition wins over libclc's.
-std::optional<Definition> findDefinition(const GlobalObject &declaration) {
-  std::string symbol = declaration.getName().str();
-  if (auto *function = dyn_cast<Function>(&declaration); function && function->getIntrinsicID()) {
-    std::optional<std::string> builtin = builtinForIntrinsic(*function);
-    if (!builtin) return std::nullopt;
-    symbol = std::move(*builtin);
-  }
+std::optional<Definition> findSymbol(std::string symbol) {
   for (StringRef pack : {ownPack(), libclcPack()})
     if (StringRef piece = findPiece(pack, symbol); !piece.empty()) return Definition{symbol, piece};
   symbol = libclcSymbol(symbol);
   if (StringRef piece = findPiece(libclcPack(), symbol); !piece.empty())
     return Definition{symbol, piece};
   return std::nullopt;
+}
+
+std::optional<Definition> findDefinition(const GlobalObject &declaration) {
+  const auto *function = dyn_cast<Function>(&declaration);
+  if (!function || !function->getIntrinsicID()) return findSymbol(declaration.getName().str());
+  const std::optional<std::string> builtin = builtinForIntrinsic(*function);
+  return builtin ? findSymbol(*builtin) : std::nullopt;
+}
+
+std::optional<Definition> findGlobalOverload(const Function &declaration) {
+  const std::optional<std::string> symbol = globalOverloadOf(declaration.getName());
+  return symbol ? findSymbol(*symbol) : std::nullopt;
 }
 
 /// Makes all users of `declaration` refer to `symbol` instead.
@@ -87,14 +94,7 @@ Wanted findWanted(Module &module) {
   return wanted;
 }
 
-} // namespace
-
-bool isBuiltin(const Function &declaration) {
-  return declaration.getIntrinsicID() || isHandleConversion(declaration) || isPrintf(declaration) ||
-         findDefinition(declaration);
-}
-
-void linkBuiltins(Module &module) {
+void linkDefinitions(Module &module) {
   IRMover mover(module);
   for (Wanted wanted; !(wanted = findWanted(module)).empty();) {
     for (const auto &[bitcode, symbols] : wanted) {
@@ -110,6 +110,27 @@ void linkBuiltins(Module &module) {
           [](GlobalValue &used, const IRMover::ValueAdder &add) { add(used); }, false));
     }
   }
+}
+
+} // namespace
+
+bool isBuiltin(const Function &declaration) {
+  return declaration.getIntrinsicID() || isHandleConversion(declaration) || isPrintf(declaration) ||
+         findDefinition(declaration) || findGlobalOverload(declaration);
+}
+
+void linkBuiltins(Module &module) {
+  SmallVector<std::pair<Function *, std::string>> generics;
+  for (Function &function : module)
+    if (function.isDeclaration() && !findDefinition(function))
+      if (const std::optional<Definition> global = findGlobalOverload(function))
+        generics.emplace_back(&function, global->symbol);
+  // The linker corrects the types of these declarations.
+  for (const auto &[generic, global] : generics)
+    module.getOrInsertFunction(global, generic->getFunctionType());
+  linkDefinitions(module);
+  for (const auto &[generic, global] : generics)
+    defineGenericOverload(*generic, *module.getFunction(global));
 }
 
 } // namespace trefoil::compiler

@@ -4,6 +4,7 @@
 #include "compiler/library/builtin_library.h"
 #include "compiler/library/handle_types.h"
 #include "compiler/library/printf_lowering.h"
+#include "compiler/library/program_variables.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/InstIterator.h>
@@ -20,6 +21,7 @@ std::unique_ptr<Module> extractKernel(StringRef bitcode, StringRef name, LLVMCon
   std::unique_ptr<Module> program = orThrow(getLazyBitcodeModule({bitcode, "program"}, context));
   GlobalValue *kernel = program->getFunction(name);
   if (!kernel) throw CompileError("the program has no kernel named " + name.str());
+  importProgramVariables(*program);
   auto module = std::make_unique<Module>(name, context);
   orThrow(IRMover(*module).move(
       std::move(program), kernel,
@@ -30,7 +32,7 @@ std::unique_ptr<Module> extractKernel(StringRef bitcode, StringRef name, LLVMCon
 /// A program may use any name, also one that the library or LLVM gives a meaning, such as `fmaf`.
 void hideProgramNames(Module &module) {
   for (GlobalValue &value : module.global_values()) {
-    if (value.isDeclaration()) continue;
+    if (value.isDeclarationForLinker()) continue;
     value.setName("program." + value.getName());
     if (auto *function = dyn_cast<Function>(&value)) {
       function->removeFnAttr(Attribute::OptimizeNone);
@@ -71,7 +73,7 @@ std::unique_ptr<Module> loadKernelModule(StringRef bitcode, StringRef name, LLVM
   for (Function &function : *module)
     useHostConventions(function);
   for (GlobalValue &value : module->global_values())
-    if (!value.isDeclaration()) value.setLinkage(GlobalValue::InternalLinkage);
+    if (!value.isDeclarationForLinker()) value.setLinkage(GlobalValue::InternalLinkage);
   Function *kernel = module->getFunction(("program." + name).str());
   kernel->setLinkage(GlobalValue::ExternalLinkage);
   kernel->setName(name);

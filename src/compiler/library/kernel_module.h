@@ -13,7 +13,8 @@ namespace trefoil::compiler {
 ///             and is the only external definition. Calls use the C convention. Images are
 ///             pointers to an ImageDescriptor in the constant address space, samplers are i32, and
 ///             no target extension type is left. The only declarations are LLVM intrinsics, the
-///             primitives of builtins/primitives.h, and host functions that the JIT resolves.
+///             primitives of builtins/primitives.h, host functions that the JIT resolves,
+///             `__trefoil_space_of`, and the variables of program_variables.h.
 ///             Only functions meant to stay out of line are `noinline`; these use no primitive.
 ///             Triple, data layout and address spaces are still spir64's.
 /// Throws CompileError.
