@@ -2,6 +2,8 @@
 #include "compiler/jit/loaded_object.h"
 
 #include "compiler/jit/diagnostics.h"
+#include "compiler/jit/gdb_registration.h"
+#include "compiler/jit/perf_map.h"
 
 #include <llvm/ExecutionEngine/JITLink/ELF.h>
 #include <llvm/ExecutionEngine/JITLink/JITLink.h>
@@ -13,10 +15,18 @@ namespace jitlink = llvm::jitlink;
 
 struct LoadedObject::State {
   class Context;
+  struct Function {
+    std::string localName; ///< Empty for an external function.
+    std::uint64_t address, bytes;
+  };
 
   jitlink::InProcessMemoryManager memory{llvm::sys::Process::getPageSizeEstimate()};
   jitlink::JITLinkMemoryManager::FinalizedAlloc allocation;
   SymbolTable symbols;
+  llvm::StringMap<std::uint64_t> sections;
+  std::vector<Function> functions;
+  std::optional<GdbRegistration> gdb;
+  bool staysLoaded = false;
   std::string error;
 };
 
@@ -41,9 +51,17 @@ public:
   }
 
   llvm::Error notifyResolved(jitlink::LinkGraph &graph) override {
-    for (const jitlink::Symbol *symbol : graph.defined_symbols())
-      if (symbol->hasName() && symbol->getScope() != jitlink::Scope::Local)
-        state.symbols[*symbol->getName()] = symbol->getAddress().toPtr<void *>();
+    for (const jitlink::Symbol *symbol : graph.defined_symbols()) {
+      if (!symbol->hasName()) continue;
+      const llvm::StringRef name = *symbol->getName();
+      const bool isLocal = symbol->getScope() == jitlink::Scope::Local;
+      if (!isLocal) state.symbols[name] = symbol->getAddress().toPtr<void *>();
+      if (symbol->isCallable())
+        state.functions.push_back(
+            {isLocal ? name.str() : "", symbol->getAddress().getValue(), symbol->getSize()});
+    }
+    for (const jitlink::Section &section : graph.sections())
+      state.sections[section.getName()] = jitlink::SectionRange(section).getStart().getValue();
     return llvm::Error::success();
   }
 
@@ -65,10 +83,21 @@ LoadedObject::LoadedObject(llvm::StringRef objectFile, const SymbolTable &import
   auto graph = orThrow(jitlink::createLinkGraphFromELFObject({objectFile, "kernel"}, names));
   jitlink::link_ELF(std::move(graph), std::make_unique<State::Context>(*state, imports));
   if (!state->allocation) throw CompileError("cannot load the kernel's code: " + state->error);
+  if (state->sections.contains(".debug_info")) state->gdb.emplace(objectFile, state->sections);
 }
 
 LoadedObject::~LoadedObject() {
-  state->memory.deallocate(std::move(state->allocation), llvm::consumeError);
+  state->gdb.reset();
+  if (state->staysLoaded)
+    state->allocation.release();
+  else
+    state->memory.deallocate(std::move(state->allocation), llvm::consumeError);
+}
+
+void LoadedObject::announceToPerf(llvm::StringRef name) {
+  state->staysLoaded = true;
+  for (const auto &[localName, address, bytes] : state->functions)
+    addToPerfMap(address, bytes, localName.empty() ? name.str() : name.str() + ":" + localName);
 }
 
 void *LoadedObject::find(llvm::StringRef symbol) const { return state->symbols.lookup(symbol); }

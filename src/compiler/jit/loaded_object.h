@@ -7,7 +7,8 @@
 
 namespace trefoil::compiler {
 
-/// Owns the executable memory, and frees it when destroyed.
+/// Owns the executable memory, and frees it when destroyed. An object that has debug information
+/// is known to gdb for as long.
 class LoadedObject {
 public:
   /// What the object leaves undefined is looked up in `imports`, then with findHostSymbol. It may
@@ -19,6 +20,10 @@ public:
   void *find(llvm::StringRef symbol) const;
   /// All external definitions.
   const SymbolTable &exports() const;
+
+  /// Has perf show the external functions as `name`, and the others as its parts. The memory is
+  /// then never freed, since perf could not tell later code at the same address from this.
+  void announceToPerf(llvm::StringRef name);
 
 private:
   struct State;

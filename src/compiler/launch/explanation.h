@@ -6,7 +6,7 @@
 
 namespace trefoil::compiler {
 
-/// One line.
+/// The plan in one line, which tools read, and a second line with what else the variant assumes.
 std::string explainVariant(const KernelSignature &signature, const Specialization &facts,
                            const Plan &plan);
 

@@ -25,7 +25,8 @@ public:
         builder.CreatePtrAdd(scratch(), readField(offsetof(Geometry, localArgumentBytes)));
     start = alignUp(start, locals.alignment());
     localFrame = inSpace(start, builder.getPtrTy(kLocal));
-    firstFrame = alignUp(builder.CreatePtrAdd(start, builder.getInt64(locals.bytes())),
+    // With a spare byte, a pointer just past the last local variable still counts as local.
+    firstFrame = alignUp(builder.CreatePtrAdd(start, builder.getInt64(locals.bytes() + 1)),
                          gangFrame.alignment());
     geometry = inSpace(entry.getArg(1), builder.getPtrTy(kConstant));
     Value *end = builder.CreatePtrAdd(scratch(), readField(offsetof(Geometry, scratchBytes)));
@@ -309,6 +310,7 @@ EntryPoint buildEntryPoint(const Regions &regions, const KernelSignature &signat
   for (Function *gang : regions.functions)
     gang->eraseFromParent();
 
+  // Each alignment is a byte more than aligning takes: the spare byte after either kind of memory.
   ScratchNeeds scratch{locals.alignment().value() + locals.bytes() + gangFrame.alignment().value()};
   (regions.functions.size() > 1 ? scratch.bytesPerGang : scratch.fixedBytes) += gangFrame.bytes();
   return {entry, scratch};

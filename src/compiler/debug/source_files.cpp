@@ -1,0 +1,115 @@
+#include "compiler/debug/source_files.h"
+
+#include "compiler/debug/source_lines.h"
+#include "compiler/jit/digest.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+using namespace llvm;
+
+namespace trefoil::compiler {
+namespace {
+
+namespace fs = sys::fs;
+namespace path = sys::path;
+
+/// A `#line` directive may name any number, and the lines before it are written as empty ones.
+constexpr unsigned kMaxLines = 1 << 22;
+constexpr size_t kFolderDigestBytes = 6;
+
+/// Operands of a DIFile and of a DICompileUnit, which have no setters.
+enum : std::uint8_t { kFileName = 0, kFileDirectory = 1, kUnitFile = 0 };
+
+SmallVector<DIFile *> findFiles(const Module &module) {
+  SetVector<MDNode *> nodes;
+  nodes.insert_range(module.debug_compile_units());
+  for (const Function &function : module)
+    for (const Instruction &instruction : instructions(function))
+      if (DILocation *location = instruction.getDebugLoc()) nodes.insert(location);
+  SmallVector<DIFile *> files;
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    if (auto *file = dyn_cast<DIFile>(nodes[i])) files.push_back(file);
+    for (const MDOperand &operand : nodes[i]->operands())
+      if (auto *node = dyn_cast_if_present<MDNode>(operand)) nodes.insert(node);
+  }
+  return files;
+}
+
+std::string textOf(const DIFile &file) {
+  std::string text;
+  unsigned next = 1;
+  for (auto [number, line] : numberedLinesOf(file)) {
+    if (number < next || number > kMaxLines) continue;
+    text.append(number - next, '\n').append(line).push_back('\n');
+    next = number + 1;
+  }
+  return text;
+}
+
+/// Others can write to the temporary directory too, and may have taken the name.
+bool makeOwnFolder(const std::string &folder) {
+  mkdir(folder.c_str(), S_IRWXU);
+  struct stat status;
+  return lstat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
+         status.st_uid == geteuid() && !(status.st_mode & (S_IWGRP | S_IWOTH));
+}
+
+void moveTo(DIFile &file, StringRef directory, StringRef name) {
+  file.replaceOperandWith(kFileName, MDString::get(file.getContext(), name));
+  file.replaceOperandWith(kFileDirectory, MDString::get(file.getContext(), directory));
+}
+
+} // namespace
+
+void writeSourceFiles(Module &module, const DISubprogram &kernel) {
+  const std::string kernelText = textOf(*kernel.getFile());
+  std::map<std::string, std::string> copies;
+  SmallVector<std::pair<DIFile *, std::string>> copied;
+  for (DIFile *file : findFiles(module)) {
+    SmallString<128> location(file->getFilename());
+    if (!path::is_absolute(location)) location = {file->getDirectory(), "/", file->getFilename()};
+    if (file->getDirectory().empty()) location = file->getFilename();
+    if (SmallString<128> real; fs::is_regular_file(location) && !fs::real_path(location, real)) {
+      moveTo(*file, path::parent_path(real), path::filename(real));
+      continue;
+    }
+    const std::string text = textOf(*file);
+    std::string name = path::filename(file->getFilename()).str();
+    if (name.starts_with('<'))
+      name = (text == kernelText ? kernel.getName().str() : "source") + ".cl";
+    while (copies.try_emplace(name, text).first->second != text)
+      name.insert(0, "_");
+    copied.emplace_back(file, name);
+  }
+
+  // The same program gets the same folder, so running it again writes nothing.
+  SmallVector<StringRef> contents;
+  for (const auto &[name, text] : copies)
+    append_values(contents, name, text);
+  SmallString<128> temporary;
+  path::system_temp_directory(/*erasedOnReboot=*/true, temporary);
+  const std::string root = (temporary + "/trefoil-sources-" + Twine(geteuid())).str();
+  const std::string folder =
+      root + '/' + toHex(digestOf(contents).substr(0, kFolderDigestBytes), /*LowerCase=*/true);
+  if (makeOwnFolder(root) && makeOwnFolder(folder))
+    for (const auto &[name, text] : copies)
+      if (const std::string file = (Twine(folder) + "/" + name).str(); !fs::exists(file))
+        consumeError(writeToOutput(file, [&](raw_ostream &out) {
+          out << text;
+          return Error::success();
+        }));
+  for (const auto &[file, name] : copied)
+    moveTo(*file, folder, name);
+  // gdb shows the files of the unit's directory under their short names.
+  for (DICompileUnit *unit : module.debug_compile_units())
+    unit->replaceOperandWith(kUnitFile, kernel.getFile());
+}
+
+} // namespace trefoil::compiler

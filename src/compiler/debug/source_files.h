@@ -1,0 +1,14 @@
+// gdb lists source from files alone, and most programs come as strings.
+#pragma once
+
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Module.h>
+
+namespace trefoil::compiler {
+
+/// Makes every file in the module's debug information one that exists. Text that is on no disk is
+/// written to a folder of the user's own below the temporary directory; if that fails, only
+/// listing does. The string that holds `kernel` is named after it, as in `blur.cl`.
+void writeSourceFiles(llvm::Module &module, const llvm::DISubprogram &kernel);
+
+} // namespace trefoil::compiler
