@@ -212,6 +212,35 @@ TEST_F(Lanes, ATiledProductIsRightAtItsRaggedEdges) {
             }));
 }
 
+TEST_F(Lanes, AKernelOfManyLongCallsGivesTheSameResultsBeforeAndAfterInlining) {
+  auto kernel = build(R"(
+    #define TIMES_16(s) s s s s s s s s s s s s s s s s
+    void stir(uint *state, uint salt) {
+      if (salt == 0) return;
+      TIMES_16(TIMES_16(state[0] += (state[1] ^= state[0]) * salt;))
+    }
+    kernel void digest(global uint *v) {
+      uint state[2] = {get_global_id(0), 1};
+      stir(state, state[0]);
+      TIMES_16(stir(state, 0); stir(state, 0); stir(state, 0); stir(state, 0);)
+      stir(state, get_local_id(0));
+      v[get_global_id(0)] = state[0];
+    })");
+  auto expected = tabulate<cl_uint>(64, [](cl_uint id) {
+    cl_uint first = id, second = 1;
+    for (cl_uint salt : {id, id % 16})
+      for (int step = 0; salt != 0 && step < 256; ++step)
+        first += (second ^= first) * salt;
+    return first;
+  });
+  for (size_t items : {64, 1 << 20}) {
+    auto values = zeros<cl_uint>(items);
+    run(kernel, {.global = items, .local = 16}, values);
+    values.count = expected.size();
+    EXPECT_EQ(read(values), expected);
+  }
+}
+
 TEST_F(Lanes, FastMathResultsDoNotDependOnTheLaunch) {
   auto kernel = build(R"(kernel void series(global float *v, int terms) {
     float x = v[get_global_id(0)], sum = 0;

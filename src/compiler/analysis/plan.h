@@ -17,6 +17,7 @@ struct Plan {
     LargePrivateMemory,
     OwnVectors,
     SubGroups,
+    KeptCalls,
     Debugging
   };
 

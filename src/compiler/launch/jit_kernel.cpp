@@ -1,8 +1,11 @@
 #include "compiler/launch/jit_kernel.h"
 
+#include "compiler/check/observe_checks.h"
+#include "compiler/device_enqueue/host_functions.h"
 #include "compiler/jit/compiler_thread.h"
 #include "compiler/jit/loaded_object.h"
 #include "compiler/launch/dispatch.h"
+#include "compiler/launch/effort.h"
 #include "compiler/launch/explanation.h"
 #include "compiler/launch/launch_facts.h"
 
@@ -15,11 +18,6 @@ using namespace llvm;
 
 namespace trefoil::compiler {
 namespace {
-
-/// In instructions. A kernel gets all optimisations from the first launch of this size on...
-constexpr double kLargeLaunch = 1e6;
-/// ...or once its small launches have taken about as long as compiling it again will.
-constexpr double kManyLaunches = 1e9;
 
 template <typename T> StringRef bytesOf(const T &value) {
   static_assert(std::is_trivially_copyable_v<T>);
@@ -68,16 +66,17 @@ public:
     std::unique_ptr<Pipeline> pipeline;
     if (!traits) loadTraits(pipeline);
     LaunchFacts launch(request, kernelSignature, *traits);
-    Effort effort = chooseEffort(launch);
-    auto fitting = find_if(variants, [&](const Variant &variant) {
-      return variant.facts.effort == effort && launch.satisfies(variant.facts);
-    });
-    bool isNew = fitting == variants.end();
-    const Variant &variant = isNew ? addVariant(launch, effort, pipeline) : *fitting;
+    Effort effort = toolchain.settings.effort ? Effort(toolchain.settings.effort)
+                                              : meter.choose(request, launch, *traits);
+    size_t known = variants.size();
+    const Variant &variant = variantFor(launch, effort, pipeline);
     Dispatch dispatch =
         makeDispatch(request, variant.facts.ownTiles ? std::nullopt : launch.localSize(),
                      variant.layout, variant.entry);
-    dispatch.isNewCode = isNew;
+    dispatch.isNewCode = variants.size() > known;
+    if (traits->inlinedSize && variant.facts.effort == Effort::Normal) meter.time(dispatch);
+    if (toolchain.settings.check)
+      observeChecks(dispatch, request, kernelSignature, toolchain.settings);
     return dispatch;
   }
 
@@ -86,21 +85,34 @@ public:
   }
 
 private:
-  Effort chooseEffort(const LaunchFacts &launch) {
-    if (toolchain.settings.effort) return Effort(toolchain.settings.effort);
-    if (traits->isHuge || workSoFar >= kManyLaunches) return Effort::High;
-    double work = launch.estimateWork();
-    workSoFar += work >= kLargeLaunch ? kManyLaunches : work;
-    return workSoFar >= kManyLaunches ? Effort::High : Effort::Normal;
+  const Variant &variantFor(const LaunchFacts &launch, Effort effort,
+                            std::unique_ptr<Pipeline> &pipeline) {
+    auto fitting = [&](Effort wanted) {
+      return find_if(variants, [&](const Variant &variant) {
+        return variant.facts.effort == wanted && launch.satisfies(variant.facts);
+      });
+    };
+    if (auto found = fitting(effort); found != variants.end()) return *found;
+    try {
+      return addVariant(launch, effort, pipeline);
+    } catch (const std::bad_alloc &) {
+      auto slower = fitting(Effort::Normal);
+      if (slower == variants.end()) throw;
+      return *slower;
+    }
   }
 
   /// Gives what the kernel cache has under `key`, or else has `produce` make it.
   std::string cached(StringRef key, std::unique_ptr<Pipeline> &pipeline,
                      function_ref<std::string(Pipeline &)> produce) const {
     const Target &target = toolchain.target;
-    StringRef parts[] = {
-        program->digest, kernelSignature.name, key,
-        target.cpu,      target.features,      bytesOf(toolchain.settings.vectorWidth)};
+    StringRef parts[] = {program->digest,
+                         kernelSignature.name,
+                         key,
+                         target.cpu,
+                         target.features,
+                         bytesOf(toolchain.settings.vectorWidth),
+                         bytesOf(toolchain.settings.check)};
     if (toolchain.settings.dumpDirectory.empty())
       if (std::optional<std::string> found = toolchain.cache.find(parts)) return *found;
     std::string value;
@@ -122,6 +134,8 @@ private:
 
   SymbolTable imports() const {
     SymbolTable symbols = program->variables;
+    if (toolchain.settings.check) addCheckSymbols(symbols);
+    addEnqueueSymbols(symbols);
     return symbols;
   }
 
@@ -147,7 +161,7 @@ private:
   std::mutex mutex;
   std::optional<KernelTraits> traits;
   std::vector<Variant> variants; ///< Earlier ones assume more.
-  double workSoFar = 0;
+  EffortMeter meter;
 };
 
 } // namespace

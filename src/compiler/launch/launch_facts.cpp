@@ -109,14 +109,17 @@ bool LaunchFacts::steers(size_t argument) const {
          signature.arguments[argument].size <= sizeof(uint64_t);
 }
 
-double LaunchFacts::estimateWork() const {
+double LaunchFacts::items() const {
   const Size3 &size = request.globalSize;
-  double items = double(size[0]) * double(size[1]) * double(size[2]);
+  return double(size[0]) * double(size[1]) * double(size[2]);
+}
+
+double LaunchFacts::estimateWork() const {
   int64_t trips = kFewestAssumedTrips;
   for (auto [index, slot] : enumerate(signature.arguments))
     if (steers(index))
       trips = std::max(trips, SignExtend64(read(slot.offset, slot.size), 8 * slot.size));
-  return items * (traits.fixedWork + traits.workPerTrip * double(trips));
+  return items() * (traits.fixedWork + traits.workPerTrip * double(trips));
 }
 
 bool LaunchFacts::holds(const KnownArgument &known) const {

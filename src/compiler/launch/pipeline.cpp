@@ -1,8 +1,10 @@
 #include "compiler/launch/pipeline.h"
 
+#include "compiler/check/insert_checks.h"
 #include "compiler/jit/code_generator.h"
 #include "compiler/library/kernel_module.h"
 #include "compiler/specialize/flatten.h"
+#include "compiler/specialize/inliner.h"
 #include "compiler/specialize/specialize.h"
 #include "compiler/vectorize/inductions.h"
 #include "compiler/vectorize/jam_rows.h"
@@ -29,6 +31,9 @@ constexpr StringLiteral kVectorizeLoops = "loop(indvars),loop-vectorize,simplify
 
 constexpr unsigned kFullCopyBudget = 1000;
 
+/// Functions that stay out of line have their variables on the stack of whoever runs the kernel.
+constexpr uint64_t kMaxStackBytes = 128 << 10;
+
 /// A fault of ours must become an error, not a crash in the back end.
 void verify(const Function &function) {
   std::string problems;
@@ -45,7 +50,22 @@ Pipeline::Pipeline(const ProgramCode &program, const KernelSignature &signature,
       kernel(module->getFunction(signature.name)),
       machine(toolchain.target.createMachine(CodeGenOptLevel::Default)), optimizer(*machine) {
   context.setDiscardValueNames(toolchain.settings.dumpDirectory.empty());
-  flattenKernel(*kernel, toolchain.target, optimizer);
+  if (toolchain.settings.check) insertChecks(*kernel, signature, optimizer);
+  flattenKernel(*kernel, toolchain.target, optimizer,
+                signature.privateBytes <= kMaxStackBytes && !toolchain.settings.check);
+}
+
+bool Pipeline::keepsCalls() const { return !keptFunctions(*module).empty(); }
+
+KernelTraits Pipeline::traits() const {
+  KernelTraits traits = findTraits(*kernel);
+  // The checks follow the application's groups, whether or not the kernel does.
+  if (toolchain.settings.check) traits.cooperates = traits.observesGroups = true;
+  if (keepsCalls()) {
+    traits.isHuge = true;
+    traits.inlinedSize = inlinedSize(*kernel);
+  }
+  return traits;
 }
 
 void Pipeline::reshapeForLanes(const Specialization &facts, const Plan &plan,
@@ -68,7 +88,11 @@ void Pipeline::reshapeForLanes(const Specialization &facts, const Plan &plan,
 
 Function &Pipeline::lowerToEntryPoint(const Specialization &facts, VariantLayout &layout) {
   const Target &target = toolchain.target;
-  Plan &plan = layout.plan = choosePlan(*kernel, facts, target, toolchain.settings.vectorWidth);
+  const CompilerSettings &settings = toolchain.settings;
+  // A checked kernel spends its time in calls, which lanes would make one by one.
+  unsigned forcedWidth = settings.check && !settings.vectorWidth ? 1 : settings.vectorWidth;
+  Plan &plan = layout.plan = choosePlan(*kernel, facts, target, keepsCalls() ? 1 : forcedWidth);
+  if (plan.width == 1 && keepsCalls()) plan.reason = Plan::KeptCalls;
 
   GangOptions options{target, plan.lanes(), plan.alwaysFull, facts.smallRange, facts.smallBuffers};
   if (facts.effort == Effort::High) options.fullCopyBudget = kFullCopyBudget;
@@ -99,6 +123,8 @@ Function &Pipeline::lowerToEntryPoint(const Specialization &facts, VariantLayout
 
 VariantCode Pipeline::compile(const Specialization &facts) && {
   VariantCode code;
+  if (facts.effort == Effort::High && keepsCalls())
+    inlineCalls(*kernel, optimizer, /*mayKeepCalls=*/false);
   specializeKernel(*kernel, signature, facts, optimizer);
   dumpModule("scalar.ll");
   Function &entry = lowerToEntryPoint(facts, code.layout);

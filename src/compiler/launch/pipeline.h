@@ -25,10 +25,11 @@ public:
   Pipeline(const ProgramCode &program, const KernelSignature &signature,
            const Toolchain &toolchain);
 
-  KernelTraits traits() const { return findTraits(*kernel); }
+  KernelTraits traits() const;
   VariantCode compile(const Specialization &facts) &&;
 
 private:
+  bool keepsCalls() const;
   void reshapeForLanes(const Specialization &facts, const Plan &plan, const GangOptions &options);
   llvm::Function &lowerToEntryPoint(const Specialization &facts, VariantLayout &layout);
   void dump(llvm::StringRef stage, llvm::function_ref<void(llvm::raw_ostream &)> write) const;

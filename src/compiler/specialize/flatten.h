@@ -7,10 +7,12 @@
 namespace trefoil::compiler {
 
 /// Needs:      A function from loadKernelModule.
-/// Guarantees: The module is the target's. Only primitives, intrinsics, host functions and the
-///             library's out-of-line slow paths are still called. Struct arguments are read
+/// Guarantees: The module is the target's. Only primitives, intrinsics, host functions, the
+///             library's out-of-line slow paths and what inlineCalls keeps are still called.
+///             Struct arguments are read
 ///             through plain pointers, and no integer division can trap.
 /// Throws CompileError if the result would be unreasonably large.
-void flattenKernel(llvm::Function &kernel, const Target &target, Optimizer &optimizer);
+void flattenKernel(llvm::Function &kernel, const Target &target, Optimizer &optimizer,
+                   bool mayKeepCalls);
 
 } // namespace trefoil::compiler

@@ -39,6 +39,12 @@ void unfuse(IntrinsicInst &multiplyAdd) {
 
 } // namespace
 
+bool hasFloatingPointFreedom(const Function &function) {
+  return any_of(instructions(function), [](const Instruction &instruction) {
+    return isa<FPMathOperator>(instruction) && instruction.getFastMathFlags().any();
+  });
+}
+
 void settleFloatingPoint(Function &kernel, const Target &target, Optimizer &optimizer) {
   if (any_of(instructions(kernel), [](const Instruction &instruction) {
         return isa<FPMathOperator>(instruction) && instruction.hasAllowReassoc();

@@ -13,4 +13,6 @@ namespace trefoil::compiler {
 ///      could change when only a size did.
 void settleFloatingPoint(llvm::Function &kernel, const Target &target, Optimizer &optimizer);
 
+bool hasFloatingPointFreedom(const llvm::Function &function);
+
 } // namespace trefoil::compiler

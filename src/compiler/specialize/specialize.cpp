@@ -4,6 +4,8 @@
 #include "compiler/analysis/memory_access.h"
 #include "compiler/analysis/primitives.h"
 #include "compiler/specialize/bulk_memory.h"
+#include "compiler/specialize/generic_pointers.h"
+#include "compiler/specialize/inliner.h"
 #include "compiler/specialize/sub_groups.h"
 #include "contract/capabilities.h"
 
@@ -122,9 +124,12 @@ void specializeKernel(Function &kernel, const KernelSignature &signature,
   applyGeometry(kernel, facts);
   if (facts.disjointBuffers) KernelAliasing::assumeDisjointBuffers(kernel);
 
+  for (Function *function : keptFunctions(*kernel.getParent()))
+    optimizer.run(*function, kSimplify);
   optimizer.run(kernel, kSimplify);
   expandBulkMemory(kernel);
   optimizer.run(kernel, kOptimizeLoops);
+  resolveGenericPointers(kernel, optimizer); // Unrolling has freed those in arrays.
   optimizer.normalizeControlFlow(kernel);
 }
 
