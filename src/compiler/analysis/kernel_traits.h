@@ -19,6 +19,7 @@ struct KernelTraits {
   bool cooperates = false;     ///< It has barriers, local memory or lane operations.
   bool observesGroups = false; ///< It cooperates, or asks about its group.
   bool observesSubGroups = false;
+  bool isDebugged = false;    ///< It was built with -g, and is not optimised.
   bool needsLockStep = false; ///< It has lane operations.
   bool isHuge = false; ///< Each variant takes seconds to compile, so one should serve all launches.
   /// Not 0 if it is so long that at normal effort it keeps its calls, and runs without lanes.

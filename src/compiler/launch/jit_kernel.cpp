@@ -66,8 +66,9 @@ public:
     std::unique_ptr<Pipeline> pipeline;
     if (!traits) loadTraits(pipeline);
     LaunchFacts launch(request, kernelSignature, *traits);
-    Effort effort = toolchain.settings.effort ? Effort(toolchain.settings.effort)
-                                              : meter.choose(request, launch, *traits);
+    Effort effort = traits->isDebugged          ? Effort::Normal
+                    : toolchain.settings.effort ? Effort(toolchain.settings.effort)
+                                                : meter.choose(request, launch, *traits);
     size_t known = variants.size();
     const Variant &variant = variantFor(launch, effort, pipeline);
     Dispatch dispatch =
@@ -112,8 +113,12 @@ private:
                          target.cpu,
                          target.features,
                          bytesOf(toolchain.settings.vectorWidth),
-                         bytesOf(toolchain.settings.check)};
-    if (toolchain.settings.dumpDirectory.empty())
+                         bytesOf(toolchain.settings.check),
+                         bytesOf(toolchain.settings.explain),
+                         bytesOf(toolchain.settings.debug)};
+    // Compiling for gdb also writes the source files that it lists.
+    const bool isCacheable = !traits || !traits->isDebugged;
+    if (isCacheable && toolchain.settings.dumpDirectory.empty())
       if (std::optional<std::string> found = toolchain.cache.find(parts)) return *found;
     std::string value;
     runOnCompilerThread([&] {
@@ -123,7 +128,7 @@ private:
       value = produce(*stages);
       pipeline = std::move(stages);
     });
-    toolchain.cache.store(parts, value);
+    if (isCacheable) toolchain.cache.store(parts, value);
     return value;
   }
 
@@ -145,12 +150,15 @@ private:
     Specialization facts = launch.nextVariant(earlier, effort, toolchain.target.naturalWidth());
     std::string bytes = cached(cacheKeyOf(facts), pipeline, [&](Pipeline &stages) {
       VariantCode code = std::move(stages).compile(facts);
-      return bytesOf(code.layout).str() + code.objectFile;
+      return bytesOf(code.layout).str() + code.slowSpots + '\0' + code.objectFile;
     });
     auto layout = fromBytes<VariantLayout>(bytes);
-    auto code = std::make_unique<LoadedObject>(bytes.substr(sizeof layout), imports());
+    auto [slowSpots, objectFile] = StringRef(bytes).drop_front(sizeof layout).split('\0');
+    auto code = std::make_unique<LoadedObject>(objectFile.str(), imports());
+    if (toolchain.settings.perf) code->announceToPerf(kernelSignature.name);
     auto entry = reinterpret_cast<KernelEntry>(code->find(kEntrySymbol));
-    if (toolchain.settings.explain) errs() << explainVariant(kernelSignature, facts, layout.plan);
+    if (toolchain.settings.explain)
+      errs() << explainVariant(kernelSignature, facts, layout.plan) + slowSpots.str();
     return variants.emplace_back(Variant{std::move(facts), layout, std::move(code), entry});
   }
 

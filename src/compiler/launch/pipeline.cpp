@@ -6,6 +6,7 @@
 #include "compiler/specialize/flatten.h"
 #include "compiler/specialize/inliner.h"
 #include "compiler/specialize/specialize.h"
+#include "compiler/specialize/sub_groups.h"
 #include "compiler/vectorize/inductions.h"
 #include "compiler/vectorize/jam_rows.h"
 #include "compiler/vectorize/merge_accesses.h"
@@ -14,6 +15,7 @@
 #include "compiler/workgroup/breadth_first.h"
 #include "compiler/workgroup/local_memory.h"
 
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -50,17 +52,22 @@ Pipeline::Pipeline(const ProgramCode &program, const KernelSignature &signature,
       kernel(module->getFunction(signature.name)),
       machine(toolchain.target.createMachine(CodeGenOptLevel::Default)), optimizer(*machine) {
   context.setDiscardValueNames(toolchain.settings.dumpDirectory.empty());
+  const bool isDebugged = prepareDebugInfo(*kernel, toolchain.settings);
   if (toolchain.settings.check) insertChecks(*kernel, signature, optimizer);
   flattenKernel(*kernel, toolchain.target, optimizer,
-                signature.privateBytes <= kMaxStackBytes && !toolchain.settings.check);
+                signature.privateBytes <= kMaxStackBytes && !toolchain.settings.check &&
+                    !isDebugged);
+  if (isDebugged) debugged.emplace(*kernel);
+  if (toolchain.settings.explain) slowSpots.emplace(signature);
 }
 
 bool Pipeline::keepsCalls() const { return !keptFunctions(*module).empty(); }
 
 KernelTraits Pipeline::traits() const {
   KernelTraits traits = findTraits(*kernel);
-  // The checks follow the application's groups, whether or not the kernel does.
-  if (toolchain.settings.check) traits.cooperates = traits.observesGroups = true;
+  traits.isDebugged = debugged.has_value();
+  // The checks and gdb follow the application's groups, whether or not the kernel does.
+  if (toolchain.settings.check || debugged) traits.cooperates = traits.observesGroups = true;
   if (keepsCalls()) {
     traits.isHuge = true;
     traits.inlinedSize = inlinedSize(*kernel);
@@ -91,18 +98,23 @@ Function &Pipeline::lowerToEntryPoint(const Specialization &facts, VariantLayout
   const CompilerSettings &settings = toolchain.settings;
   // A checked kernel spends its time in calls, which lanes would make one by one.
   unsigned forcedWidth = settings.check && !settings.vectorWidth ? 1 : settings.vectorWidth;
-  Plan &plan = layout.plan = choosePlan(*kernel, facts, target, keepsCalls() ? 1 : forcedWidth);
+  Plan &plan = layout.plan =
+      choosePlan(*kernel, facts, target, keepsCalls() || debugged ? 1 : forcedWidth);
   if (plan.width == 1 && keepsCalls()) plan.reason = Plan::KeptCalls;
+  if (plan.width == 1 && debugged) plan.reason = Plan::Debugging;
+  if (slowSpots) slowSpots->addRejectedLanes(*kernel, facts, plan, target);
 
   GangOptions options{target, plan.lanes(), plan.alwaysFull, facts.smallRange, facts.smallBuffers};
   if (facts.effort == Effort::High) options.fullCopyBudget = kFullCopyBudget;
-  if (plan.width > 1) reshapeForLanes(facts, plan, options);
+  if (slowSpots) options.laneByLane = &slowSpots->laneByLane;
+  if (plan.width > 1 && !debugged) reshapeForLanes(facts, plan, options);
   if (plan.width == 1 && plan.reason != Plan::Setting && facts.effort == Effort::High)
     optimizer.run(*kernel, kVectorizeLoops);
   else
     shareAddresses(*kernel, facts.smallBuffers);
 
   FrameLayout gangFrame;
+  if (debugged) debugged->placeVariables(plan.width, gangFrame);
   placePrivateArrays(*kernel, plan.width, gangFrame);
   FrameLayout locals = placeLocalVariables(*kernel);
   optimizer.normalizeControlFlow(*kernel);
@@ -110,14 +122,21 @@ Function &Pipeline::lowerToEntryPoint(const Specialization &facts, VariantLayout
   Regions regions = splitAtBarriers(*kernel, plan.lanes(), gangFrame, optimizer);
   dumpModule("regions.ll");
 
-  for (Function *&region : regions.functions)
-    region = widenKernel(*region, options);
+  for (Function *&region : regions.functions) {
+    Function &scalar = *std::exchange(region, widenKernel(*region, options));
+    if (slowSpots) slowSpots->addRegion(scalar, options);
+    if (debugged) debugged->describeGang(*region);
+  }
   EntryPoint entry = buildEntryPoint(regions, signature, facts, plan, locals, gangFrame);
   layout.scratch = entry.scratch;
   kernel->eraseFromParent();
   removeUnusedDefinitions(*module);
   relaxLocalAtomics(*entry.function);
   target.applyTo(*entry.function);
+  if (debugged)
+    debugged->describeEntryPoint(*entry.function);
+  else
+    StripDebugInfo(*module);
   return *entry.function;
 }
 
@@ -125,14 +144,22 @@ VariantCode Pipeline::compile(const Specialization &facts) && {
   VariantCode code;
   if (facts.effort == Effort::High && keepsCalls())
     inlineCalls(*kernel, optimizer, /*mayKeepCalls=*/false);
-  specializeKernel(*kernel, signature, facts, optimizer);
+  if (debugged) {
+    layOutSubGroups(*kernel, facts);
+    optimizer.normalizeControlFlow(*kernel);
+  } else {
+    specializeKernel(*kernel, signature, facts, optimizer);
+  }
   dumpModule("scalar.ll");
   Function &entry = lowerToEntryPoint(facts, code.layout);
+  if (slowSpots) code.slowSpots = slowSpots->describe();
   verify(entry);
   shieldMaskedLoads(entry);
-  optimizer.run(entry, kCleanUp);
-  hoistInvariants(entry);
-  optimizer.run(entry, "early-cse,simplifycfg");
+  if (!debugged) {
+    optimizer.run(entry, kCleanUp);
+    hoistInvariants(entry);
+    optimizer.run(entry, "early-cse,simplifycfg");
+  }
   for (Function &function : *module)
     if (!function.isDeclaration()) lowerForTarget(function, toolchain.target);
   optimizer.run(entry, "adce");

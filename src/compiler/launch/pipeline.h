@@ -3,6 +3,8 @@
 
 #include "compiler/analysis/kernel_traits.h"
 #include "compiler/analysis/optimizer.h"
+#include "compiler/debug/debugged_kernel.h"
+#include "compiler/debug/slow_spots.h"
 #include "compiler/launch/jit_kernel.h"
 #include "compiler/vectorize/vectorizer.h"
 #include "compiler/workgroup/entry_point.h"
@@ -16,6 +18,7 @@ struct VariantLayout {
 
 struct VariantCode {
   VariantLayout layout;
+  std::string slowSpots; ///< For TREFOIL_EXPLAIN.
   std::string objectFile;
 };
 
@@ -42,6 +45,8 @@ private:
   llvm::Function *kernel;
   std::unique_ptr<llvm::TargetMachine> machine;
   Optimizer optimizer;
+  std::optional<DebuggedKernel> debugged;
+  std::optional<SlowSpots> slowSpots;
 };
 
 } // namespace trefoil::compiler

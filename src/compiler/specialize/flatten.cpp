@@ -6,7 +6,6 @@
 #include "compiler/specialize/generic_pointers.h"
 #include "compiler/specialize/inliner.h"
 
-#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
@@ -82,7 +81,6 @@ void flattenKernel(Function &kernel, const Target &target, Optimizer &optimizer,
   Module &module = *kernel.getParent();
   module.setTargetTriple(optimizer.machine().getTargetTriple());
   module.setDataLayout(optimizer.machine().createDataLayout());
-  StripDebugInfo(module);
   annotatePrimitives(module);
   annotateLaneOperations(module);
   for (Function &function : module)

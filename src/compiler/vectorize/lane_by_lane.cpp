@@ -50,6 +50,7 @@ private:
 
 Components runLaneByLane(Gang &gang, Instruction &instruction) {
   IRBuilder<> &builder = gang.builder;
+  if (gang.options.laneByLane) gang.options.laneByLane->insert(&instruction);
   unsigned slots = 0;
   SmallVector<SmallVector<SpilledVector, 1>, 4> operands(instruction.getNumOperands());
   for (auto [operand, spilled] : zip_equal(instruction.operands(), operands))

@@ -13,6 +13,8 @@ struct GangOptions {
   bool smallRange = false;
   bool smallBuffers = false;
   unsigned fullCopyBudget = 0; ///< See FullCopies.
+  /// If set, receives the instructions that some of the code runs lane by lane.
+  llvm::SmallPtrSetImpl<const llvm::Instruction *> *laneByLane = nullptr;
 };
 
 /// Builds a function that runs a gang of work-items.

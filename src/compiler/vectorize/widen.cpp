@@ -212,6 +212,7 @@ private:
 } // namespace
 
 void widenInstruction(Gang &gang, Instruction &instruction) {
+  gang.builder.SetCurrentDebugLocation(instruction.getDebugLoc());
   if (std::optional<LaneOperation> operation = asLaneOperation(&instruction))
     return widenLaneOperation(gang, cast<CallInst>(instruction), *operation);
   bool runsOnce = isa<FenceInst>(instruction) ||
