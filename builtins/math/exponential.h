@@ -23,9 +23,14 @@ HELPER real exp2_of_fraction(real r) { return mad(r, exp2_polynomial(r), 1); }
 // Zero or infinity, by the sign of the exponent. NaN if it has none.
 HELPER real power_beyond_range(real exponent) { return at_least(exponent * INFINITY, 0); }
 
+// 2^k m, if that is a normal number.
+HELPER real add_to_exponent(real m, Integer k) {
+  return from_bits(bits_of(m) + (k.bits << FRACTION_BITS));
+}
+
 // b^x from its parts 2^k m. `log_b_2` is the logarithm of 2 to the base b.
 HELPER real assemble_power(real m, Integer k, real x, real log_b_2) {
-  real result = from_bits(bits_of(m) + (k.bits << FRACTION_BITS));
+  real result = add_to_exponent(m, k);
   if (RARELY(!(fabs(x) < (EXPONENT_BIAS - 2) * log_b_2)))
     result = choose(fabs(x) < EXPONENT_LIMIT * log_b_2, ldexp(m, int_of(k)), power_beyond_range(x));
   return result;

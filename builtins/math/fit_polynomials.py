@@ -61,6 +61,8 @@ def stirling_correction(x: Real) -> Real:
 
 def float_only_fits() -> list[Fit]:
     return [
+        Fit("rough_log2", "log2((1 + s) / (1 - s)) = s P(z), z = s^2", 0, 0.02944, 3,
+            over_root(lambda s: 2 * mp.atanh(s) / mp.ln2)),
         after_one("from_srgb", "(1 + x)^0.8 = 1 + x P(x)", -0.7, 0, 6, lambda x: (1 + x) ** 0.8),
         after_one("to_srgb", "(1 + x)^(5/3) = 1 + x P(x)", -0.764, 0, 5,
                   lambda x: (1 + x) ** (mp.mpf(5) / 3)),

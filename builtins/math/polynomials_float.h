@@ -90,6 +90,10 @@ POLYNOMIAL(gamma_polynomial, 0x1.2788dp-1f, -0x1.4fcf44p-1f, -0x1.581912p-5f, 0x
 // P is fitted on [0, 0.125]. Relative error: 2^-32.3.
 POLYNOMIAL(stirling_polynomial, 0x1.40d932p+1f, 0x1.abcc4p-3f, 0x1.1d4472p-7f, -0x1.bc32bap-8f)
 
+// log2((1 + s) / (1 - s)) = s P(z), z = s^2
+// P is fitted on [0, 0.02944]. Relative error: 2^-22.7.
+POLYNOMIAL(rough_log2_polynomial, 0x1.71547ap+1f, 0x1.ec554cp-1f, 0x1.310a68p-1f)
+
 // (1 + x)^0.8 = 1 + x P(x)
 // P is fitted on [-0.7, 0]. Relative error: 2^-18.6.
 POLYNOMIAL(from_srgb_polynomial, 0x1.998204p-1f, -0x1.588d24p-4f, 0x1.4bd5f4p-11f, -0x1.ff43e2p-4f,

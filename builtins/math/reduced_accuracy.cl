@@ -1,30 +1,27 @@
-// The native_ and half_ functions. The full functions are short enough to stand in for most of
-// them, and then programs get the usual results for zeros, infinities and large arguments too.
-#define PICK(for_float, for_double) for_float
-#include "math/rough_rsqrt.h"
+// The native_ and half_ functions. Most are the full functions, which would hardly be shorter for a
+// few bits less. rough.h has the other native_ functions.
+#include "overloads.h"
 
-BUILTIN float native_rsqrt(float x) { return checked_rsqrt(x, rough_rsqrt(x)); }
-BUILTIN float half_rsqrt(float x) { return native_rsqrt(x); }
-FOR_VECTORS(BY_COMPONENT_1, float, native_rsqrt)
-FOR_VECTORS(BY_COMPONENT_1, float, half_rsqrt)
+#define SAME_AS(T, N, name, other)                                                                 \
+  BUILTIN T##N name(T##N x) { return other(x); }
 
-#define SAME_AS_FULL(T, N, prefix, name)                                                           \
-  BUILTIN T##N prefix##name(T##N x) { return name(x); }
-
-#define REDUCED_ACCURACY(T, N, prefix)                                                             \
-  SAME_AS_FULL(T, N, prefix, cos)                                                                  \
-  SAME_AS_FULL(T, N, prefix, exp)                                                                  \
-  SAME_AS_FULL(T, N, prefix, exp2)                                                                 \
-  SAME_AS_FULL(T, N, prefix, exp10)                                                                \
-  SAME_AS_FULL(T, N, prefix, log)                                                                  \
-  SAME_AS_FULL(T, N, prefix, log2)                                                                 \
-  SAME_AS_FULL(T, N, prefix, log10)                                                                \
-  SAME_AS_FULL(T, N, prefix, sin)                                                                  \
-  SAME_AS_FULL(T, N, prefix, sqrt)                                                                 \
-  SAME_AS_FULL(T, N, prefix, tan)                                                                  \
+#define AS_FULL(T, N, prefix)                                                                      \
+  SAME_AS(T, N, prefix##cos, cos)                                                                  \
+  SAME_AS(T, N, prefix##exp, exp)                                                                  \
+  SAME_AS(T, N, prefix##exp2, exp2)                                                                \
+  SAME_AS(T, N, prefix##exp10, exp10)                                                              \
+  SAME_AS(T, N, prefix##log, log)                                                                  \
+  SAME_AS(T, N, prefix##sin, sin)                                                                  \
+  SAME_AS(T, N, prefix##sqrt, sqrt)                                                                \
+  SAME_AS(T, N, prefix##tan, tan)                                                                  \
   BUILTIN T##N prefix##divide(T##N x, T##N y) { return x / y; }                                    \
-  BUILTIN T##N prefix##powr(T##N x, T##N y) { return powr(x, y); }                                 \
   BUILTIN T##N prefix##recip(T##N x) { return 1 / x; }
+FOR_WIDTHS(AS_FULL, float, half_)
+FOR_WIDTHS(AS_FULL, float, native_)
 
-FOR_WIDTHS(REDUCED_ACCURACY, float, half_)
-FOR_WIDTHS(REDUCED_ACCURACY, float, native_)
+#define AS_NATIVE(T, N)                                                                            \
+  SAME_AS(T, N, half_log2, native_log2)                                                            \
+  SAME_AS(T, N, half_log10, native_log10)                                                          \
+  SAME_AS(T, N, half_rsqrt, native_rsqrt)                                                          \
+  BUILTIN T##N half_powr(T##N x, T##N y) { return native_powr(x, y); }
+FOR_WIDTHS(AS_NATIVE, float)

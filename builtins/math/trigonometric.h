@@ -51,8 +51,13 @@ HELPER SinCos sincos_of_reduced(real r, RealBits quadrant) {
                   flip_sign(quadrant & 1 ? sin_r : cos_r, (quadrant + 1) << (BITS(real) - 2))};
 }
 
-HELPER SinCos sin_and_cos(real x) {
-  real magnitude = fabs(x);
+// The angle r + quadrant pi/2, where |r| <= pi/4.
+typedef struct {
+  real r;
+  RealBits quadrant;
+} ReducedAngle;
+
+HELPER ReducedAngle reduce_to_quadrant(real magnitude) {
   Integer k = nearest_to_product(magnitude, M_2_PI);
   real r = minus_pi_times(magnitude, k.value * R(0.5));
   if (RARELY(magnitude > HUGE_ANGLE)) {
@@ -63,19 +68,31 @@ HELPER SinCos sin_and_cos(real x) {
     k.bits = is_steep ? (from_x_axis > 0 ? 1 : 3) : (from_y_axis > 0 ? 0 : 2);
     r = flip_sign(is_steep ? from_y_axis : from_x_axis, (k.bits + 1) << (BITS(real) - 2));
   }
-  SinCos result = sincos_of_reduced(r, k.bits);
-  return (SinCos){flip_sign(result.sin, bits_of(x)), result.cos};
+  return (ReducedAngle){r, k.bits};
 }
 
 BUILTIN real sincos(real x, private real *cosine) {
-  SinCos both = sin_and_cos(x);
+  ReducedAngle angle = reduce_to_quadrant(fabs(x));
+  SinCos both = sincos_of_reduced(angle.r, angle.quadrant);
   *cosine = both.cos;
-  return both.sin;
+  return flip_sign(both.sin, bits_of(x));
 }
 
+// Lambert's continued fraction, cut short: tan(r) = r (1 + z P(z)) / (1 + z Q(z)), z = r^2.
+#if IS_DOUBLE
+POLYNOMIAL(tan_numerator, -7.0 / 51, 1.0 / 255, -2.0 / 69615, 1.0 / 34459425)
+POLYNOMIAL(tan_denominator, -8.0 / 17, 7.0 / 255, -4.0 / 9945, 1.0 / 765765)
+#else
+POLYNOMIAL(tan_numerator, -1.0 / 9, 1.0 / 945)
+POLYNOMIAL(tan_denominator, -4.0 / 9, 1.0 / 63)
+#endif
+
 BUILTIN real tan(real x) {
-  SinCos both = sin_and_cos(x);
-  return both.sin / both.cos;
+  ReducedAngle angle = reduce_to_quadrant(fabs(x));
+  real r = angle.r, z = r * r;
+  real rise = mad(r * z, tan_numerator(z), r), run = mad(z, tan_denominator(z), 1);
+  bool is_steep = angle.quadrant & 1;
+  return flip_sign(choose(is_steep, -run, rise) / choose(is_steep, rise, run), bits_of(x));
 }
 
 // x less the nearest even integer: exact, and in [-1, 1].

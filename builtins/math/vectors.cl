@@ -1,5 +1,5 @@
-// The vector and address space overloads of the functions in scalar.h. They are compiled apart
-// from those, so that the library holds calls rather than a copy for each component.
+// The vector and address space overloads of scalar.h and rough.h. They are compiled apart from
+// those, so that the library holds calls rather than a copy for each component.
 #include "overloads.h"
 
 // Runs a statement for each component `i`. Long vectors stay loops, which keeps compile time low.
@@ -53,6 +53,11 @@ LONG_UNARY(asinh)     LONG_UNARY(acosh)     LONG_UNARY(atanh)
 LONG_UNARY(erf)       LONG_UNARY(erfc)      LONG_UNARY(tgamma)    LONG_UNARY(lgamma)
 LONG_UNARY(cbrt)      LONG_BINARY(hypot)    LONG_BINARY(pow)      LONG_BINARY(powr)
 LONG_BINARY(fmod)     LONG_BINARY(remainder)
+
+FOR_VECTORS(BY_COMPONENT_1, float, native_rsqrt)
+FOR_VECTORS(UNARY, float, native_log2)
+FOR_VECTORS(UNARY, float, native_log10)
+FOR_VECTORS(BINARY, float, native_powr)
 
 FOR_FLOATS(FOR_VECTORS, BINARY_WITH, pown, int)
 FOR_FLOATS(FOR_VECTORS, BINARY_WITH, rootn, int)
