@@ -87,6 +87,13 @@
   FETCH(T, T, SPACE, or)                                                                           \
   FETCH(T, T, SPACE, xor)
 
+// Clang's header lets the operand of an atomic pointer have the other signedness.
+#define MIXED_SIGNS(T, Operand, SPACE)                                                             \
+  FETCH(T, Operand, SPACE, and)                                                                    \
+  FETCH(T, Operand, SPACE, or)                                                                     \
+  FETCH(T, Operand, SPACE, xor)                                                                    \
+  FETCH(T, Operand, SPACE, min)
+
 #define FLAG(SPACE)                                                                                \
   ALL_FORMS(bool, atomic_flag_test_and_set, (volatile SPACE atomic_flag * flag), (flag)) {         \
     return atomic_exchange_explicit(flag, 1, order, scope);                                        \
@@ -105,7 +112,18 @@
   FOR_FLOATS(FOR_SCALAR, COMPARISONS, SPACE)                                                       \
   FETCH(uintptr_t, ptrdiff_t, SPACE, add)                                                          \
   FETCH(uintptr_t, ptrdiff_t, SPACE, sub)                                                          \
+  MIXED_SIGNS(intptr_t, uintptr_t, SPACE)                                                          \
+  MIXED_SIGNS(uintptr_t, intptr_t, SPACE)                                                          \
   FLAG(SPACE)
 
 FUNCTIONS(global)
 FUNCTIONS(local)
+
+// Where Clang declares functions on demand, it gives the value of this one the atomic type.
+#define STORE_HALF(T, N, SPACE, name, ...)                                                         \
+  BUILTIN void name(volatile SPACE atomic_half *object, atomic_half value, ##__VA_ARGS__) {        \
+    __atomic_store_n(BITS_OF(T, SPACE, object), *BITS_OF(T, private, &value), __ATOMIC_SEQ_CST);   \
+  }
+FOR_SHARED_SPACES(half, , STORE_HALF, atomic_store)
+FOR_SHARED_SPACES(half, , STORE_HALF, atomic_store_explicit, memory_order order)
+FOR_SHARED_SPACES(half, , STORE_HALF, atomic_store_explicit, memory_order order, memory_scope scope)

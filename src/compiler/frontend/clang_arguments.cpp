@@ -38,6 +38,8 @@ void selectLanguage(const CompileOptions &options, std::vector<std::string> &arg
   llvm::append_values(arguments, "-x", options.isCxx() ? "clcpp" : "cl", "-D__OPENCL_VERSION__=310",
                       "-DCL_VERSION_3_1=310", extensionArgument());
   defineExtensionMacros(arguments);
+  // A function that lacks a `return` comes back to its caller, as it does in C.
+  if (options.isCxx()) arguments.emplace_back("-fno-strict-return");
   // OpenCL C 3.1 is 3.0 with extensions that the device has anyway.
   if (options.language == "CL3.1")
     llvm::append_values(arguments, "-cl-std=CL3.0", "-U__OPENCL_C_VERSION__",

@@ -9,6 +9,7 @@
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/Support/Regex.h>
 
 namespace trefoil::compiler {
 namespace {
@@ -18,7 +19,8 @@ using namespace llvm;
 std::string quoted(const GlobalValue &value) {
   StringRef name = value.getName();
   name.consume_front(spir::kKernelBodyPrefix);
-  return "'" + demangle(name) + "'";
+  // The demangler does not expect an address space on a member function.
+  return "'" + demangle(Regex("^_ZNU3AS[0-9]").sub("_ZN", name)) + "'";
 }
 
 /// Walks the calls from one kernel, depth first.

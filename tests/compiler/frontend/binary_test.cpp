@@ -4,38 +4,10 @@ namespace trefoil::test {
 namespace {
 
 struct Binaries : ProgramTest {
-  static std::string binaryOf(cl_program program) {
-    std::string binary(info<size_t>(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES), '\0');
-    char *address = binary.data();
-    check(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof address, &address, nullptr));
-    return binary;
-  }
-
-  static Program tryLoad(const std::string &binary, cl_int &status) {
-    cl_device_id target = device();
-    const size_t size = binary.size();
-    const auto *bytes = reinterpret_cast<const unsigned char *>(binary.data());
-    return Program(
-        clCreateProgramWithBinary(context(), 1, &target, &size, &bytes, nullptr, &status));
-  }
-
   static cl_int loadStatus(const std::string &binary) {
     cl_int status = CL_SUCCESS;
     tryLoad(binary, status);
     return status;
-  }
-
-  static Program load(const std::string &binary) {
-    cl_int status = CL_SUCCESS;
-    Program program = tryLoad(binary, status);
-    check(status);
-    return program;
-  }
-
-  static Program loadAndBuild(const std::string &binary) {
-    Program program = load(binary);
-    check(tryBuild(program));
-    return program;
   }
 
   const std::string source = kernelWith("out[0] = sqrt(out[0] + 81.0f);");

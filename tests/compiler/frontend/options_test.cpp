@@ -82,7 +82,11 @@ TEST_F(BuildOptions, LanguageVersionFollowsTheOption) {
   EXPECT_EQ(valueOf("__OPENCL_C_VERSION__", "-cl-std=CL1.0"), 100);
   EXPECT_EQ(valueOf("__OPENCL_C_VERSION__", "-cl-std=CL1.1"), 110);
   EXPECT_EQ(valueOf("__OPENCL_C_VERSION__", "-cl-std=CL3.0"), 300);
-  EXPECT_EQ(valueOf("__OPENCL_VERSION__", "-cl-std=CL1.1"), 300);
+  EXPECT_EQ(valueOf("__OPENCL_C_VERSION__", "-cl-std=CL2.0"), 200);
+  EXPECT_EQ(valueOf("__OPENCL_C_VERSION__ + CL_VERSION_3_1", "-cl-std=CL3.1 -Werror"), 620);
+  EXPECT_EQ(valueOf("__OPENCL_CPP_VERSION__", "-cl-std=CLC++"), 100);
+  EXPECT_EQ(valueOf("__OPENCL_CPP_VERSION__", "-cl-std=CLC++2021"), 202100);
+  EXPECT_EQ(valueOf("__OPENCL_VERSION__", "-cl-std=CL1.1"), 310);
 }
 
 TEST_F(BuildOptions, SinglePrecisionConstantsAreFloats) {
@@ -109,7 +113,7 @@ TEST_F(BuildOptions, InvalidOptionIsNamedInTheLog) {
   EXPECT_THAT(refusal("-DA=1 -cl-no-such-thing"), HasSubstr("'-cl-no-such-thing'"));
   EXPECT_THAT(refusal("-load plugin.so"), HasSubstr("'-load'"));
   EXPECT_THAT(refusal("-create-library"), HasSubstr("'-create-library'"));
-  EXPECT_THAT(refusal("-cl-std=CL9.9"), HasSubstr("CL1.2, CL3.0"));
+  EXPECT_THAT(refusal("-cl-std=CL9.9"), HasSubstr("CL1.2, CL2.0, CL3.0"));
   EXPECT_THAT(refusal("-I"), HasSubstr("needs a value"));
   EXPECT_THAT(refusal("-D -w"), HasSubstr("needs a macro's name"));
   EXPECT_THAT(refusal("-I \"dir"), HasSubstr("closing quote"));

@@ -80,7 +80,8 @@ public:
   }
 
   static Program compile(const std::string &source,
-                         const std::vector<std::pair<const char *, std::string>> &headers = {}) {
+                         const std::vector<std::pair<const char *, std::string>> &headers = {},
+                         const std::string &options = "") {
     std::vector<Program> owners;
     std::vector<cl_program> programs;
     std::vector<const char *> names;
@@ -89,7 +90,7 @@ public:
       names.push_back(name);
     }
     Program object = createProgram(source);
-    check(clCompileProgram(object, 0, nullptr, "", headers.size(),
+    check(clCompileProgram(object, 0, nullptr, options.c_str(), headers.size(),
                            headers.empty() ? nullptr : programs.data(),
                            headers.empty() ? nullptr : names.data(), nullptr, nullptr));
     return object;
@@ -104,6 +105,34 @@ public:
     cl_int status = CL_SUCCESS;
     Program program = tryLink(inputs, options, status);
     check(status);
+    return program;
+  }
+
+  static std::string binaryOf(cl_program program) {
+    std::string binary(info<size_t>(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES), '\0');
+    char *address = binary.data();
+    check(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof address, &address, nullptr));
+    return binary;
+  }
+
+  static Program tryLoad(const std::string &binary, cl_int &status) {
+    cl_device_id target = device();
+    const size_t size = binary.size();
+    const auto *bytes = reinterpret_cast<const unsigned char *>(binary.data());
+    return Program(
+        clCreateProgramWithBinary(context(), 1, &target, &size, &bytes, nullptr, &status));
+  }
+
+  static Program load(const std::string &binary) {
+    cl_int status = CL_SUCCESS;
+    Program program = tryLoad(binary, status);
+    check(status);
+    return program;
+  }
+
+  static Program loadAndBuild(const std::string &binary) {
+    Program program = load(binary);
+    check(tryBuild(program));
     return program;
   }
 };

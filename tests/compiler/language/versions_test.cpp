@@ -1,0 +1,101 @@
+// What each version of the language offers, and what follows from it for a launch.
+#include "compiler/language/language_test.h"
+#include "contract/capabilities.h"
+
+namespace trefoil::test {
+namespace {
+
+using testing::HasSubstr;
+
+struct Versions : LanguageTest {
+  static cl_int launchUnevenGroups(cl_program program) {
+    Kernel kernel = kernelNamed(program, "k");
+    auto out = zeros<cl_int>(10);
+    setArguments(kernel, out);
+    const size_t global = 10, local = 4;
+    const cl_int status =
+        clEnqueueNDRangeKernel(queue(), kernel, 1, nullptr, &global, &local, 0, nullptr, nullptr);
+    check(clFinish(queue()));
+    return status;
+  }
+
+  const std::array<std::string, 5> standards = {"-cl-std=CL1.2", "-cl-std=CL2.0", "-cl-std=CL3.0",
+                                                "-cl-std=CL3.1", "-cl-std=CLC++"};
+};
+
+TEST_F(Versions, EveryExtensionHasAMacroAndMayBeEnabled) {
+  std::string source;
+  for (const Extension &extension : kDeviceExtensions)
+    source +=
+        fmt::format("#pragma OPENCL EXTENSION {0} : enable\n#if {1}defined({0})\n#error\n#endif\n",
+                    extension.name, extension.name == "cl_ext_cxx_for_opencl" ? "" : "!");
+  for (const std::string &standard : standards)
+    EXPECT_EQ(buildLog(buildProgram(source + kernelWith(""), standard + " -Werror")), "");
+  EXPECT_THAT(buildLog(buildProgram(source + "#pragma OPENCL EXTENSION cl_khr_none : enable\n")),
+              HasSubstr("'cl_khr_none' unknown"));
+}
+
+TEST_F(Versions, FunctionsOfExtensionsAreDeclaredInAllOfThem) {
+  for (const std::string &standard : standards) {
+    EXPECT_EQ(
+        valueOf("bit_reverse(1u << 31) + dot_4x8packed_uu_uint(2, 3) + sub_group_shuffle(4, 0)",
+                standard),
+        11);
+    EXPECT_EQ(valueOf("intel_sub_group_shuffle(5, 0)", standard), 5);
+  }
+}
+
+TEST_F(Versions, ProgramMayDefineAFunctionWithTheNameOfAnExtensions) {
+  EXPECT_EQ(resultOf("uint bit_reverse(uint x) { return x + 1; }" +
+                     kernelWith("out[0] = bit_reverse(1u);")),
+            2);
+}
+
+TEST_F(Versions, LastGroupMayBeSmallerFromVersion2On) {
+  auto out = zeros<cl_int>(10);
+  run(build(kernelWith("local int last;"
+                       "if (get_local_id(0) == get_local_size(0) - 1) last = get_global_id(0);"
+                       "barrier(CLK_LOCAL_MEM_FENCE);"
+                       "out[get_global_linear_id()] = 10 * last + get_enqueued_local_size(0);"),
+            kVersion2),
+      {.global = 10, .local = 4}, out);
+  EXPECT_THAT(read(out), testing::ElementsAre(34, 34, 34, 34, 74, 74, 74, 74, 94, 94));
+}
+
+TEST_F(Versions, Version1AndTheOptionAskForUniformGroups) {
+  const std::string source = kernelWith(""), uniform = " -cl-uniform-work-group-size";
+  EXPECT_EQ(launchUnevenGroups(buildProgram(source)), CL_INVALID_WORK_GROUP_SIZE);
+  EXPECT_EQ(launchUnevenGroups(buildProgram(source, kVersion2 + uniform)),
+            CL_INVALID_WORK_GROUP_SIZE);
+
+  Program loaded = loadAndBuild(binaryOf(buildProgram(source, kVersion2)));
+  EXPECT_EQ(launchUnevenGroups(loaded), CL_SUCCESS);
+  check(tryBuild(loaded, uniform));
+  EXPECT_EQ(launchUnevenGroups(loaded), CL_INVALID_WORK_GROUP_SIZE);
+}
+
+TEST_F(Versions, OneObjectOfVersion1MakesALinkedProgramUniform) {
+  Program object = compile(kernelWith(""), {}, kVersion2);
+  EXPECT_EQ(launchUnevenGroups(link({object})), CL_SUCCESS);
+  EXPECT_EQ(launchUnevenGroups(link({object, compile("void f(void) {}")})),
+            CL_INVALID_WORK_GROUP_SIZE);
+}
+
+TEST_F(Versions, RequiredSubGroupSizeIsReportedOrRefused) {
+  const std::string source = "__attribute__((intel_reqd_sub_group_size(SIZE)))" + kernelWith("");
+  EXPECT_EQ(infoText(clGetKernelInfo, build(source, "-DSIZE=8").get(), CL_KERNEL_ATTRIBUTES),
+            "intel_reqd_sub_group_size(8)");
+  EXPECT_THAT(buildFailure(source, "-DSIZE=12"),
+              HasSubstr("requires sub-groups of 12; the device offers 4, 8, 16, 32, 64"));
+}
+
+TEST_F(Versions, DebugBuildCarriesItsSourceAndRuns) {
+  const std::string source = "// " + repeat("remark ", 2000) + "\n" + kernelWith("out[0] = 3;");
+  Program debug = buildProgram(source, "-g");
+  EXPECT_GT(binaryOf(debug).size(), source.size());
+  EXPECT_LT(binaryOf(buildProgram(source)).size(), source.size());
+  EXPECT_EQ(resultOf(debug), 3);
+}
+
+} // namespace
+} // namespace trefoil::test
