@@ -64,6 +64,14 @@ bool isStreaming(const Loop &loop, LoopWalks &walks) {
 
 } // namespace
 
+uint64_t privateBytesOf(const Function &kernel) {
+  uint64_t bytes = 0;
+  for (const Instruction &instruction : instructions(kernel))
+    if (const auto *array = dyn_cast<AllocaInst>(&instruction))
+      bytes += array->getAllocationSize(kernel.getDataLayout()).value_or(TypeSize::getZero());
+  return bytes;
+}
+
 CostModel::CostModel(Function &kernel, const Target &target, bool smallBuffers)
     : kernel(kernel), target(target), smallBuffers(smallBuffers) {
   LoopWalks walks(kernel);

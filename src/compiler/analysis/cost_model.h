@@ -33,4 +33,7 @@ private:
   llvm::SmallPtrSet<const llvm::BasicBlock *, 4> streamingLoops;
 };
 
+/// Of one work-item's private arrays.
+std::uint64_t privateBytesOf(const llvm::Function &kernel);
+
 } // namespace trefoil::compiler

@@ -16,7 +16,6 @@ namespace trefoil::compiler {
 namespace {
 
 constexpr uint64_t kMaxGangPrivateBytes = 64 << 20;
-constexpr uint64_t kMaxBreadthFirstPrivateBytes = 256;
 
 /// Dimension 0 is nearly always the contiguous one, so another must be clearly better.
 constexpr double kOtherDimensionPenalty = 1.2;
@@ -33,14 +32,6 @@ double idleGrowth(const Function &kernel, const CostModel &costs, const Target &
                                             type->getPrimitiveSizeInBits() >= target.vectorBits)
       growth += costs.registersFor(type, width) - costs.registersFor(type, 1);
   return growth;
-}
-
-uint64_t privateBytesOf(const Function &kernel) {
-  uint64_t bytes = 0;
-  for (const Instruction &instruction : instructions(kernel))
-    if (const auto *array = dyn_cast<AllocaInst>(&instruction))
-      bytes += array->getAllocationSize(kernel.getDataLayout()).value_or(TypeSize::getZero());
-  return bytes;
 }
 
 bool readsId(const Function &kernel, unsigned dimension) {
@@ -120,8 +111,6 @@ Plan choosePlan(Function &kernel, const Specialization &facts, const Target &tar
   }
   if (facts.effort == Effort::High && best.width > 1) {
     chooseTiling(best, kernel, facts, target, costs);
-    // Every work-item of a tile would need its own private arrays at once.
-    best.breadthFirst &= privateBytesOf(kernel) <= kMaxBreadthFirstPrivateBytes;
     fitToLaunch(best, facts);
   }
   return best;

@@ -19,6 +19,8 @@ constexpr unsigned kMaxTiledSize = 3000;
 constexpr double kTolerablePressure = 1.5;
 constexpr unsigned kMaxRows = 16;
 constexpr int64_t kFarStepBytes = 1024;
+/// Every work-item of a tile needs its own private arrays at once.
+constexpr uint64_t kMaxBreadthFirstPrivateBytes = 256;
 /// Prefetchers follow this many streams side by side.
 constexpr unsigned kFewStreams = 8;
 
@@ -39,7 +41,8 @@ public:
   void choose() {
     bool isGatherBound = shareOf([&](const Instruction &i) { return isSpaced(i); }) > 0.3;
     if (facts.ownTiles && chooseRows(isGatherBound)) return;
-    plan.breadthFirst = !findBreadthFirstLoops(kernel, plan.lanes()).empty();
+    plan.breadthFirst = privateBytesOf(kernel) <= kMaxBreadthFirstPrivateBytes &&
+                        !findBreadthFirstLoops(kernel, plan.lanes()).empty();
     // More lanes would only mean more streams of memory at once.
     if (isGatherBound) return;
     double pressure = pressureOf([](const Value *) { return true; });
