@@ -23,6 +23,8 @@ using namespace llvm;
 void keepOnlyKernels(Module &module) {
   for (GlobalVariable &variable : make_early_inc_range(module.globals()))
     if (variable.hasAppendingLinkage()) variable.eraseFromParent(); // Such as llvm.used.
+  for (GlobalAlias &alias : module.aliases())
+    alias.replaceAllUsesWith(alias.getAliasee()); // It could not name an imported variable.
   for (GlobalValue &value : module.global_values()) {
     if (value.isDeclaration()) continue;
     if (auto *object = dyn_cast<GlobalObject>(&value)) object->setComdat(nullptr);

@@ -11,12 +11,20 @@ namespace {
 
 using namespace llvm;
 
-struct PlainTypes final : ValueMapTypeRemapper {
+Type *plainTypeFor(Type *type) {
+  LLVMContext &context = type->getContext();
+  if (spir::isImage(type)) return PointerType::get(context, kConstant);
+  if (spir::isSampler(type)) return Type::getInt32Ty(context);
+  return type->isTargetExtTy() ? PointerType::get(context, kPrivate) : nullptr;
+}
+
+struct NewTypes final : ValueMapTypeRemapper {
+  explicit NewTypes(function_ref<Type *(Type *)> replacementFor) : replacementFor(replacementFor) {}
+
+  function_ref<Type *(Type *)> replacementFor;
+
   Type *remapType(Type *type) override {
-    LLVMContext &context = type->getContext();
-    if (spir::isImage(type)) return PointerType::get(context, kConstant);
-    if (spir::isSampler(type)) return Type::getInt32Ty(context);
-    if (type->isTargetExtTy()) return PointerType::get(context, kPrivate);
+    if (Type *replacement = replacementFor(type)) return replacement;
     if (auto *array = dyn_cast<ArrayType>(type))
       return ArrayType::get(remapType(array->getElementType()), array->getNumElements());
     auto *signature = dyn_cast<FunctionType>(type);
@@ -50,16 +58,20 @@ bool isHandleConversion(const Function &declaration) {
                       sourceName(declaration.getName()));
 }
 
-void lowerHandleTypes(Module &module) {
-  PlainTypes plain;
+void replaceTypes(Module &module, function_ref<Type *(Type *)> replacementFor) {
+  NewTypes types(replacementFor);
   for (Function *function : to_vector(make_pointer_range(module))) {
     ValueToValueMapTy arguments;
-    auto *type = cast<FunctionType>(plain.remapType(function->getFunctionType()));
+    auto *type = cast<FunctionType>(types.remapType(function->getFunctionType()));
     Function *lowered =
         type == function->getFunctionType() ? function : moveBody(*function, type, arguments);
-    RemapFunction(*lowered, arguments, RF_IgnoreMissingLocals | RF_NoModuleLevelChanges, &plain);
+    RemapFunction(*lowered, arguments, RF_IgnoreMissingLocals | RF_NoModuleLevelChanges, &types);
     if (lowered != function) function->eraseFromParent();
   }
+}
+
+void lowerHandleTypes(Module &module) {
+  replaceTypes(module, plainTypeFor);
   for (Function &function : make_early_inc_range(module)) {
     if (!function.isDeclaration() || !isHandleConversion(function)) continue;
     for (User *user : make_early_inc_range(function.users())) {

@@ -8,6 +8,11 @@ namespace trefoil::compiler {
 /// Whether the function only gives another view of a handle, such as a sampler's bits.
 bool isHandleConversion(const llvm::Function &declaration);
 
+/// Changes the types of values in functions, also within arrays but not within structs.
+/// `replacementFor` gives null for a type that stays.
+void replaceTypes(llvm::Module &module,
+                  llvm::function_ref<llvm::Type *(llvm::Type *)> replacementFor);
+
 /// Replaces the opaque types by plain ones.
 ///
 /// Needs:      The built-in functions, linked.
