@@ -4,26 +4,32 @@
 #include "runtime/side_by_side.h"
 
 #include <algorithm>
-#include <map>
 
 namespace trefoil::runtime {
 
-Sequence::Sequence(std::span<const RecordedWork> recorded) {
-  std::map<std::size_t, std::vector<std::shared_ptr<Work>>> byStep;
-  for (const auto &[work, step] : recorded)
-    if (work && work->units > 0) byStep[step].push_back(work);
-
-  steps_ = std::vector<Step>(byStep.size());
-  auto step = steps_.begin();
-  for (const auto &[number, pieces] : byStep) {
-    if (pieces.size() == 1) {
-      step++->work = pieces.front();
+Sequence::Sequence(std::vector<RecordedWork> recorded, const Sequence *earlier) {
+  std::erase_if(recorded, [](const auto &piece) { return !piece.work || piece.work->units == 0; });
+  std::ranges::sort(recorded, {}, &RecordedWork::step);
+  std::vector<std::shared_ptr<Work>> works;
+  for (auto piece = recorded.begin(); piece != recorded.end();) {
+    const auto end = std::ranges::upper_bound(recorded, piece->step, {}, &RecordedWork::step);
+    if (end - piece == 1) {
+      works.push_back(std::move(piece++->work));
       continue;
     }
     const auto together = std::make_shared<SideBySide>();
-    for (const auto &piece : pieces)
-      together->add(piece);
-    step++->work = together;
+    for (; piece != end; ++piece)
+      together->add(std::move(piece->work));
+    works.push_back(together);
+  }
+
+  steps_ = std::vector<Step>(works.size());
+  const bool isAlike = earlier && earlier->steps_.size() == steps_.size();
+  for (std::size_t index = 0; index < steps_.size(); ++index) {
+    isRepeatable_ &= works[index]->isRepeatable;
+    if (isAlike && works[index]->isRepeatable && earlier->steps_[index].wasQuick)
+      steps_[index].wasQuick.store(true, std::memory_order_relaxed);
+    steps_[index].work = std::move(works[index]);
   }
 }
 

@@ -4,7 +4,6 @@
 #include "runtime/work.h"
 
 #include <atomic>
-#include <span>
 
 namespace trefoil::runtime {
 
@@ -16,7 +15,11 @@ struct RecordedWork {
 /// The steps of a recording, and what its runs have shown of them.
 class Sequence {
 public:
-  explicit Sequence(std::span<const RecordedWork> recorded);
+  /// Takes over what is known of the steps of an `earlier` version, if there is one.
+  Sequence(std::vector<RecordedWork> recorded, const Sequence *earlier);
+
+  /// Otherwise it serves one replay.
+  bool isRepeatable() const { return isRepeatable_; }
 
 private:
   friend class Replay;
@@ -28,6 +31,7 @@ private:
   };
 
   std::vector<Step> steps_;
+  bool isRepeatable_ = true;
 };
 
 /// One run of a sequence. Quick steps follow each other on one thread, without the scheduler; any

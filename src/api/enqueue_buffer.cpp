@@ -1,5 +1,5 @@
 #include "api/places.h"
-#include "api/submission.h"
+#include "api/transfers.h"
 
 #include <bit>
 
@@ -19,6 +19,43 @@ Layout rectangle(const size_t *origin, const Size3 &box, size_t rowPitch, size_t
 }
 
 } // namespace
+
+Command trefoil::copyBuffer(const Operands &operands, cl_mem source, cl_mem destination,
+                            size_t sourceOffset, size_t destinationOffset, size_t bytes) {
+  const Size3 box{bytes, 1, 1};
+  const Place from = placeInBuffer(operands.buffer(source), {sourceOffset}, box);
+  const Place to = placeInBuffer(operands.buffer(destination), {destinationOffset}, box);
+  return {CL_COMMAND_COPY_BUFFER, copyWork(to, from, box)};
+}
+
+Command trefoil::copyBufferRect(const Operands &operands, const BufferRectangle &source,
+                                const BufferRectangle &destination, const size_t *region) {
+  Memory &fromBuffer = operands.buffer(source.buffer);
+  Memory &toBuffer = operands.buffer(destination.buffer);
+  const Size3 box = readRegion(region);
+  const Layout from = rectangle(source.origin, box, source.rowPitch, source.slicePitch);
+  const Layout to =
+      rectangle(destination.origin, box, destination.rowPitch, destination.slicePitch);
+  require(&fromBuffer != &toBuffer || from.rowPitch == to.rowPitch ||
+              from.slicePitch == to.slicePitch,
+          CL_INVALID_VALUE, "a copy within one buffer cannot change both of its pitches");
+  return {CL_COMMAND_COPY_BUFFER_RECT,
+          copyWork(placeInBuffer(toBuffer, to, box), placeInBuffer(fromBuffer, from, box), box)};
+}
+
+Command trefoil::fillBuffer(const Operands &operands, cl_mem buffer, const void *pattern,
+                            size_t patternBytes, size_t offset, size_t bytes) {
+  const Size3 box{bytes, 1, 1};
+  const Place to = placeInBuffer(operands.buffer(buffer), {offset}, box);
+  requirePointer(pattern, "pattern");
+  require(std::has_single_bit(patternBytes) && patternBytes <= kLargestTypeBytes, CL_INVALID_VALUE,
+          "pattern_size is {}; pass a power of two up to {}", patternBytes, kLargestTypeBytes);
+  require(offset % patternBytes == 0 && bytes % patternBytes == 0, CL_INVALID_VALUE,
+          "offset {} and size {} must be multiples of pattern_size {}", offset, bytes,
+          patternBytes);
+  return {CL_COMMAND_FILL_BUFFER,
+          fillWork(to, {static_cast<const std::byte *>(pattern), patternBytes}, box)};
+}
 
 cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
                            size_t bytes, void *pointer, cl_uint waitCount, const cl_event *waitList,
@@ -49,10 +86,8 @@ cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem source, cl_mem destina
                            cl_uint waitCount, const cl_event *waitList, cl_event *event) {
   return apiCall(__func__, queue, [&] {
     Submission submission(queue, waitCount, waitList, event);
-    const Size3 box{bytes, 1, 1};
-    const Place from = placeInBuffer(submission.buffer(source), {sourceOffset}, box);
-    const Place to = placeInBuffer(submission.buffer(destination), {destinationOffset}, box);
-    submission.submit({CL_COMMAND_COPY_BUFFER, copyWork(to, from, box)});
+    submission.submit(
+        copyBuffer(submission, source, destination, sourceOffset, destinationOffset, bytes));
   });
 }
 
@@ -96,17 +131,10 @@ cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem sourceHandle,
                                cl_uint waitCount, const cl_event *waitList, cl_event *event) {
   return apiCall(__func__, queue, [&] {
     Submission submission(queue, waitCount, waitList, event);
-    Memory &source = submission.buffer(sourceHandle);
-    Memory &destination = submission.buffer(destinationHandle);
-    const Size3 box = readRegion(region);
-    const Layout from = rectangle(sourceOrigin, box, sourceRowPitch, sourceSlicePitch);
-    const Layout to = rectangle(destinationOrigin, box, destinationRowPitch, destinationSlicePitch);
-    require(&source != &destination || from.rowPitch == to.rowPitch ||
-                from.slicePitch == to.slicePitch,
-            CL_INVALID_VALUE, "a copy within one buffer cannot change both of its pitches");
-    submission.submit(
-        {CL_COMMAND_COPY_BUFFER_RECT,
-         copyWork(placeInBuffer(destination, to, box), placeInBuffer(source, from, box), box)});
+    submission.submit(copyBufferRect(
+        submission, {sourceHandle, sourceOrigin, sourceRowPitch, sourceSlicePitch},
+        {destinationHandle, destinationOrigin, destinationRowPitch, destinationSlicePitch},
+        region));
   });
 }
 
@@ -115,17 +143,7 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pa
                            const cl_event *waitList, cl_event *event) {
   return apiCall(__func__, queue, [&] {
     Submission submission(queue, waitCount, waitList, event);
-    const Size3 box{bytes, 1, 1};
-    const Place to = placeInBuffer(submission.buffer(buffer), {offset}, box);
-    requirePointer(pattern, "pattern");
-    require(std::has_single_bit(patternBytes) && patternBytes <= kLargestTypeBytes,
-            CL_INVALID_VALUE, "pattern_size is {}; pass a power of two up to {}", patternBytes,
-            kLargestTypeBytes);
-    require(offset % patternBytes == 0 && bytes % patternBytes == 0, CL_INVALID_VALUE,
-            "offset {} and size {} must be multiples of pattern_size {}", offset, bytes,
-            patternBytes);
-    submission.submit({CL_COMMAND_FILL_BUFFER,
-                       fillWork(to, {static_cast<const std::byte *>(pattern), patternBytes}, box)});
+    submission.submit(fillBuffer(submission, buffer, pattern, patternBytes, offset, bytes));
   });
 }
 

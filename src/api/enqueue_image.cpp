@@ -1,5 +1,5 @@
 #include "api/places.h"
-#include "api/submission.h"
+#include "api/transfers.h"
 
 using namespace trefoil;
 
@@ -50,6 +50,44 @@ ImagePart layersAsRows(ImagePart part, const Image &image) {
 
 } // namespace
 
+Command trefoil::copyImage(const Operands &operands, cl_mem sourceHandle, cl_mem destinationHandle,
+                           const size_t *sourceOrigin, const size_t *destinationOrigin,
+                           const size_t *region) {
+  Image &source = operands.image(sourceHandle);
+  Image &destination = operands.image(destinationHandle);
+  const cl_image_format &a = source.shape().format, &b = destination.shape().format;
+  require(a.image_channel_order == b.image_channel_order &&
+              a.image_channel_data_type == b.image_channel_data_type,
+          CL_IMAGE_FORMAT_MISMATCH, "the two images have different formats");
+  const ImagePart from = layersAsRows(partOf(source, sourceOrigin, region), source);
+  const ImagePart to = layersAsRows(partOf(destination, destinationOrigin, region), destination);
+  return {CL_COMMAND_COPY_IMAGE, copyWork(to.place, from.place, to.box)};
+}
+
+Command trefoil::copyImageToBuffer(const Operands &operands, cl_mem imageHandle, cl_mem buffer,
+                                   const size_t *origin, const size_t *region, size_t offset) {
+  Image &image = operands.image(imageHandle);
+  const auto [from, box] = partOf(image, origin, region);
+  const Place to = pixelsInBuffer(operands.buffer(buffer), offset, image, box);
+  return {CL_COMMAND_COPY_IMAGE_TO_BUFFER, copyWork(to, from, box)};
+}
+
+Command trefoil::copyBufferToImage(const Operands &operands, cl_mem buffer, cl_mem imageHandle,
+                                   size_t offset, const size_t *origin, const size_t *region) {
+  Image &image = operands.image(imageHandle);
+  const auto [to, box] = partOf(image, origin, region);
+  const Place from = pixelsInBuffer(operands.buffer(buffer), offset, image, box);
+  return {CL_COMMAND_COPY_BUFFER_TO_IMAGE, copyWork(to, from, box)};
+}
+
+Command trefoil::fillImage(const Operands &operands, cl_mem handle, const void *colour,
+                           const size_t *origin, const size_t *region) {
+  Image &image = operands.image(handle);
+  requirePointer(colour, "fill_color");
+  const auto [to, box] = partOf(image, origin, region);
+  return {CL_COMMAND_FILL_IMAGE, fillWork(to, encodePixel(image.shape().format, colour), box)};
+}
+
 cl_int clEnqueueReadImage(cl_command_queue queue, cl_mem handle, cl_bool blocking,
                           const size_t *origin, const size_t *region, size_t rowPitch,
                           size_t slicePitch, void *pointer, cl_uint waitCount,
@@ -82,15 +120,8 @@ cl_int clEnqueueCopyImage(cl_command_queue queue, cl_mem sourceHandle, cl_mem de
                           cl_event *event) {
   return apiCall(__func__, queue, [&] {
     Submission submission(queue, waitCount, waitList, event);
-    Image &source = submission.image(sourceHandle);
-    Image &destination = submission.image(destinationHandle);
-    const cl_image_format &a = source.shape().format, &b = destination.shape().format;
-    require(a.image_channel_order == b.image_channel_order &&
-                a.image_channel_data_type == b.image_channel_data_type,
-            CL_IMAGE_FORMAT_MISMATCH, "the two images have different formats");
-    const ImagePart from = layersAsRows(partOf(source, sourceOrigin, region), source);
-    const ImagePart to = layersAsRows(partOf(destination, destinationOrigin, region), destination);
-    submission.submit({CL_COMMAND_COPY_IMAGE, copyWork(to.place, from.place, to.box)});
+    submission.submit(copyImage(submission, sourceHandle, destinationHandle, sourceOrigin,
+                                destinationOrigin, region));
   });
 }
 
@@ -99,10 +130,7 @@ cl_int clEnqueueCopyImageToBuffer(cl_command_queue queue, cl_mem imageHandle, cl
                                   cl_uint waitCount, const cl_event *waitList, cl_event *event) {
   return apiCall(__func__, queue, [&] {
     Submission submission(queue, waitCount, waitList, event);
-    Image &image = submission.image(imageHandle);
-    const auto [from, box] = partOf(image, origin, region);
-    const Place to = pixelsInBuffer(submission.buffer(buffer), offset, image, box);
-    submission.submit({CL_COMMAND_COPY_IMAGE_TO_BUFFER, copyWork(to, from, box)});
+    submission.submit(copyImageToBuffer(submission, imageHandle, buffer, origin, region, offset));
   });
 }
 
@@ -111,10 +139,7 @@ cl_int clEnqueueCopyBufferToImage(cl_command_queue queue, cl_mem buffer, cl_mem 
                                   cl_uint waitCount, const cl_event *waitList, cl_event *event) {
   return apiCall(__func__, queue, [&] {
     Submission submission(queue, waitCount, waitList, event);
-    Image &image = submission.image(imageHandle);
-    const auto [to, box] = partOf(image, origin, region);
-    const Place from = pixelsInBuffer(submission.buffer(buffer), offset, image, box);
-    submission.submit({CL_COMMAND_COPY_BUFFER_TO_IMAGE, copyWork(to, from, box)});
+    submission.submit(copyBufferToImage(submission, buffer, imageHandle, offset, origin, region));
   });
 }
 
@@ -123,11 +148,7 @@ cl_int clEnqueueFillImage(cl_command_queue queue, cl_mem handle, const void *col
                           const cl_event *waitList, cl_event *event) {
   return apiCall(__func__, queue, [&] {
     Submission submission(queue, waitCount, waitList, event);
-    Image &image = submission.image(handle);
-    requirePointer(colour, "fill_color");
-    const auto [to, box] = partOf(image, origin, region);
-    submission.submit(
-        {CL_COMMAND_FILL_IMAGE, fillWork(to, encodePixel(image.shape().format, colour), box)});
+    submission.submit(fillImage(submission, handle, colour, origin, region));
   });
 }
 

@@ -1,7 +1,7 @@
 // What every entry point uses: the error boundary, and checks of handles and lists.
 #pragma once
 
-#include "core/context.h"
+#include "core/failure_report.h"
 
 #include <span>
 
@@ -10,10 +10,7 @@
 
 namespace trefoil {
 
-/// Turns the current exception into an error code, and gives its message to the listener, and to
-/// stderr if the user has asked for that.
-cl_int reportFailure(const char *function, ErrorListener listener) noexcept;
-/// The same, for the listener of the context that the handle belongs to.
+/// Reports the current exception to the listener of the context that the handle belongs to.
 cl_int reportFailure(const char *function, const void *handle) noexcept;
 
 /// The one error boundary: no exception reaches the application. `subject` is a handle or a

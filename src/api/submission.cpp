@@ -1,6 +1,7 @@
 #include "api/submission.h"
 
 #include "api/memory.h"
+#include "core/kernel.h"
 
 namespace trefoil {
 namespace {
@@ -19,8 +20,8 @@ void requireHostAccess(const Memory &memory, HostAccess access) {
 
 Submission::Submission(cl_command_queue queue, cl_uint waitCount, const cl_event *waitList,
                        cl_event *event)
-    : queue_(unwrap<Queue>(queue)), event_(event) {
-  require(!(queue_.properties() & CL_QUEUE_ON_DEVICE), CL_INVALID_COMMAND_QUEUE,
+    : Operands(unwrap<Queue>(queue)), event_(event) {
+  require(!(this->queue().properties() & CL_QUEUE_ON_DEVICE), CL_INVALID_COMMAND_QUEUE,
           "the queue is on the device, where only kernels can enqueue");
   for (cl_event handle :
        optionalList(waitList, waitCount, "event_wait_list", CL_INVALID_EVENT_WAIT_LIST)) {
@@ -30,31 +31,37 @@ Submission::Submission(cl_command_queue queue, cl_uint waitCount, const cl_event
   }
 }
 
-void Submission::requireSameContext(const Context &context, std::string_view what) const {
+void Operands::requireSameContext(const Context &context, std::string_view what) const {
   require(&context == &queue_.context(), CL_INVALID_CONTEXT,
           "{} belongs to another context than the queue", what);
 }
 
-Memory &Submission::memory(cl_mem handle, HostAccess access) const {
+Memory &Operands::memory(cl_mem handle, HostAccess access) const {
   auto &memory = unwrap<Memory>(handle);
   requireSameContext(memory.context(), "the memory object");
   requireHostAccess(memory, access);
   return memory;
 }
 
-Memory &Submission::buffer(cl_mem handle, HostAccess access) const {
+Memory &Operands::buffer(cl_mem handle, HostAccess access) const {
   unwrapBuffer(handle);
   return memory(handle, access);
 }
 
-Image &Submission::image(cl_mem handle, HostAccess access) const {
+Image &Operands::image(cl_mem handle, HostAccess access) const {
   Image &image = unwrapImage(handle);
   memory(handle, access);
   return image;
 }
 
+Kernel &Operands::kernel(cl_kernel handle) const {
+  auto &kernel = unwrap<Kernel>(handle);
+  requireSameContext(kernel.context(), "the kernel");
+  return kernel;
+}
+
 void Submission::submit(Command command) {
-  if (const auto event = queue_.enqueue(std::move(command), waitList_, event_ != nullptr))
+  if (const auto event = queue().enqueue(std::move(command), waitList_, event_ != nullptr))
     *event_ = event->publish();
 }
 

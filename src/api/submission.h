@@ -9,10 +9,12 @@ namespace trefoil {
 
 enum class HostAccess : std::uint8_t { None, Read, Write };
 
-/// The parameters that every clEnqueue function has, checked.
-class Submission {
+class Kernel;
+
+/// Checks the objects that a command for a queue names.
+class Operands {
 public:
-  Submission(cl_command_queue queue, cl_uint waitCount, const cl_event *waitList, cl_event *event);
+  explicit Operands(Queue &queue) : queue_(queue) {}
 
   Queue &queue() const { return queue_; }
 
@@ -20,7 +22,17 @@ public:
   Memory &memory(cl_mem handle, HostAccess access = HostAccess::None) const;
   Memory &buffer(cl_mem handle, HostAccess access = HostAccess::None) const;
   Image &image(cl_mem handle, HostAccess access = HostAccess::None) const;
+  Kernel &kernel(cl_kernel handle) const;
   void requireSameContext(const Context &context, std::string_view what) const;
+
+private:
+  Queue &queue_;
+};
+
+/// The parameters that every clEnqueue function has, checked.
+class Submission : public Operands {
+public:
+  Submission(cl_command_queue queue, cl_uint waitCount, const cl_event *waitList, cl_event *event);
 
   void submit(Command command);
   /// Submits a map of the bytes at `offset`, and returns their address.
@@ -28,7 +40,6 @@ public:
                   bool blocking);
 
 private:
-  Queue &queue_;
   WaitList waitList_;
   cl_event *event_;
 };

@@ -41,7 +41,7 @@ template <typename T> bool assign(auto &field, const std::optional<T> &value) {
   return value.has_value();
 }
 
-constexpr std::string_view kSwitchValues = "on or off (also 1 or 0)";
+constexpr const char *kSwitchValues = "on or off (also 1 or 0)";
 
 constexpr SettingSpec kSpecs[] = {
     {"TREFOIL_THREADS", "0", "0 to 256",
@@ -125,10 +125,13 @@ Settings parseSettings(const std::function<const char *(const char *)> &lookUp,
   for (const SettingSpec &spec : kSpecs) {
     spec.parse(spec.byDefault, parsed);
     const char *text = lookUp(spec.name);
-    if (text && *text && !spec.parse(text, parsed))
+    const bool isSet = text && *text, isValid = isSet && spec.parse(text, parsed);
+    if (isSet && !isValid)
       complaints += fmt::format("Trefoil: ignoring {}={}; use {}\n", spec.name, text, spec.values);
+    parsed.texts.emplace_back(isValid ? text : spec.byDefault);
   }
-  if (parsed.cache) parsed.compiler.cacheDirectory = cacheDirectory(lookUp);
+  parsed.cacheDirectory = cacheDirectory(lookUp);
+  if (parsed.cache) parsed.compiler.cacheDirectory = parsed.cacheDirectory;
   parsed.log |= parsed.compiler.check;
   return parsed;
 }

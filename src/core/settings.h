@@ -12,13 +12,16 @@ struct Settings {
   bool log = false;
   std::string traceFile;
   CompilerSettings compiler;
+
+  std::string cacheDirectory;     ///< Where the cache is, also while it is off.
+  std::vector<std::string> texts; ///< The value in effect for each of `settingSpecs`.
 };
 
 struct SettingSpec {
   const char *name;
-  std::string_view byDefault;
-  std::string_view values; ///< What is accepted, as the user is told.
-  std::string_view help;
+  const char *byDefault;
+  const char *values; ///< What is accepted, as the user is told.
+  const char *help;
   /// Returns false, and changes nothing, if the text is not one of the values.
   bool (*parse)(std::string_view text, Settings &settings);
 };

@@ -33,6 +33,8 @@ Trace *Trace::instance() {
 Trace::Trace(const std::string &path) : file_(path) {
   pthread_atfork([] { instance()->mutex_.lock(); }, [] { instance()->mutex_.unlock(); },
                  [] { instance()->inChild(); });
+  nameProcess();
+  file_.flush();
   std::atexit([] { instance()->atExit(); });
 }
 
@@ -50,12 +52,14 @@ void Trace::locked(auto body) noexcept {
   }
 }
 
+void Trace::nameProcess() {
+  process_ = getpid();
+  file_.add(fmt::format(R"({{"pid":{},"ph":"M","name":"process_name","args":{{"name":{}}}}})",
+                        process_, jsonString(program_invocation_short_name)));
+}
+
 void Trace::write(std::string_view members) {
-  if (process_ == 0) {
-    process_ = getpid();
-    file_.add(fmt::format(R"({{"pid":{},"ph":"M","name":"process_name","args":{{"name":{}}}}})",
-                          process_, jsonString(program_invocation_short_name)));
-  }
+  if (process_ == 0) nameProcess();
   file_.add(fmt::format(R"({{"pid":{},{}}})", process_, members));
 }
 

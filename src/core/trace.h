@@ -39,6 +39,7 @@ public:
 private:
   explicit Trace(const std::string &path);
   void locked(auto body) noexcept;
+  void nameProcess();
   void write(std::string_view members);
   void atExit() noexcept;
   void inChild() noexcept;

@@ -140,7 +140,7 @@ TEST(Settings, TheManualShowsTheTable) {
   std::string table;
   for (const SettingSpec &spec : settingSpecs())
     table += fmt::format("| `{}` | {} | {} | {} |\n", spec.name, spec.values,
-                         spec.byDefault.empty() ? "none" : spec.byDefault, spec.help);
+                         *spec.byDefault ? spec.byDefault : "none", spec.help);
   std::string manual;
   std::getline(std::ifstream(TREFOIL_DOCS "/settings.md"), manual, '\0');
   EXPECT_TRUE(manual.find(table) != std::string::npos) << "docs/settings.md must hold:\n" << table;
