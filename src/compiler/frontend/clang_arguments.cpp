@@ -62,7 +62,7 @@ void requestDebugInfo(DebugInfo debugInfo, std::vector<std::string> &arguments) 
 } // namespace
 
 std::vector<std::string> clangArguments(const CompileOptions &options, DebugInfo debugInfo,
-                                        bool declareAllBuiltins) {
+                                        BuiltinHeaders headers) {
   std::vector<std::string> arguments = {
       "-triple", "spir64-unknown-unknown", "-nostdsysteminc", "-nobuiltininc",
       "-cl-kernel-arg-info", "-cl-fp32-correctly-rounded-divide-sqrt", "-discard-value-names",
@@ -72,9 +72,10 @@ std::vector<std::string> clangArguments(const CompileOptions &options, DebugInfo
       "-O2",
       // Real kernels read memory through other types, and pass uninitialised values around.
       "-relaxed-aliasing", "-no-enable-noundef-analysis", "-include",
-      std::string(declareAllBuiltins ? kFullOpenClHeader : kBaseOpenClHeader), "-include",
+      std::string(headers.all ? kFullOpenClHeader : kBaseOpenClHeader), "-include",
       kCorrectionsHeader};
-  if (!declareAllBuiltins) arguments.emplace_back("-fdeclare-opencl-builtins");
+  if (!headers.all) arguments.emplace_back("-fdeclare-opencl-builtins");
+  if (headers.intelSubGroups) llvm::append_values(arguments, "-include", kIntelSubGroupHeader);
   selectLanguage(options, arguments);
   requestDebugInfo(options.debug ? DebugInfo::Full : debugInfo, arguments);
   // Tells the back end that the application asked for it, and not a setting.

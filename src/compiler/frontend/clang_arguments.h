@@ -6,9 +6,15 @@
 
 namespace trefoil::compiler {
 
-/// With `declareAllBuiltins`, Clang parses a header that declares every built-in function. That
-/// takes a tenth of a second; otherwise it declares each one when the source names it.
+/// Clang declares most built-in functions when the source names them. These come from headers.
+struct BuiltinHeaders {
+  bool all = false; ///< Takes a tenth of a second.
+  bool intelSubGroups = false;
+
+  bool operator==(const BuiltinHeaders &) const = default;
+};
+
 std::vector<std::string> clangArguments(const CompileOptions &options, DebugInfo debugInfo,
-                                        bool declareAllBuiltins);
+                                        BuiltinHeaders headers);
 
 } // namespace trefoil::compiler

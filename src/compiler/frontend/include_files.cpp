@@ -17,13 +17,27 @@ namespace {
 
 using namespace llvm;
 
-/// Clang's header declares some functions of extensions only with a macro that 1.x lacks.
-constexpr StringLiteral kAllBuiltins = R"(
+/// Clang cannot declare Intel's sub-group functions on demand, so their part of its full header is
+/// cut out. It names images by a macro that OpenCL C 1.x lacks.
+std::string intelSubGroupHeader() {
+  const StringRef all = fullHeaderText();
+  const StringRef part = all.slice(all.find("#if defined(cl_intel_subgroups)"),
+                                   all.find("#ifdef cl_intel_device_side_avc_motion_estimation"));
+  return R"(
 #pragma push_macro("__opencl_c_images")
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #define __opencl_c_images 1
-#include "opencl-c.h"
+#define __ovld __attribute__((overloadable))
+#define __conv __attribute__((convergent))
+)" + part.str() +
+         R"(
+#undef __ovld
+#undef __conv
+#pragma OPENCL EXTENSION all : disable
 #pragma pop_macro("__opencl_c_images")
 )";
+}
 
 /// Clang generates invalid code for its own definition, which starts from an integer.
 constexpr StringLiteral kCorrections = R"(
@@ -112,14 +126,16 @@ bool DiskObservations::stillHold() const {
 }
 
 IntrusiveRefCntPtr<vfs::FileSystem> makeIncludeFiles(std::span<const EmbeddedHeader> headers,
+                                                     bool withIntelSubGroups,
                                                      DiskObservations &observations) {
   auto memory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
   const auto add = [&](const Twine &path, StringRef text) {
     memory->addFileNoOwn(path, 0, {text, "header"});
   };
   add(kBaseOpenClHeader, baseHeaderText());
-  add("/<opencl>/opencl-c.h", fullHeaderText());
-  add(kFullOpenClHeader, kAllBuiltins);
+  add(kFullOpenClHeader, fullHeaderText());
+  if (withIntelSubGroups)
+    memory->addFile(kIntelSubGroupHeader, 0, MemoryBuffer::getMemBufferCopy(intelSubGroupHeader()));
   add(kCorrectionsHeader, kCorrections);
   // A name such as "../types.h" leads out of the directory, which must exist all the same.
   memory->addFile(kEmbeddedHeaderDirectory, 0, MemoryBuffer::getMemBuffer(""), std::nullopt,

@@ -14,7 +14,8 @@ namespace trefoil::compiler {
 inline constexpr const char *kMainFileName = "<source>";
 inline constexpr const char *kEmbeddedHeaderDirectory = "/<opencl>/headers";
 inline constexpr const char *kBaseOpenClHeader = "/<opencl>/opencl-c-base.h";
-inline constexpr const char *kFullOpenClHeader = "/<opencl>/all-builtins.h";
+inline constexpr const char *kFullOpenClHeader = "/<opencl>/opencl-c.h";
+inline constexpr const char *kIntelSubGroupHeader = "/<opencl>/intel-sub-groups.h";
 inline constexpr const char *kCorrectionsHeader = "/<opencl>/corrections.h"; ///< Follows either.
 
 /// Everything that a compilation learnt from the disk, by path. Paths where nothing was found
@@ -28,8 +29,9 @@ struct DiskObservations {
   bool stillHold() const;
 };
 
-/// OpenCL C's own headers and `headers`, laid over the disk. Both arguments must outlive it.
+/// OpenCL C's own headers and `headers`, laid over the disk. The arguments must outlive it.
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem>
-makeIncludeFiles(std::span<const EmbeddedHeader> headers, DiskObservations &observations);
+makeIncludeFiles(std::span<const EmbeddedHeader> headers, bool withIntelSubGroups,
+                 DiskObservations &observations);
 
 } // namespace trefoil::compiler

@@ -23,7 +23,7 @@ namespace {
 
 /// What one run of Clang can find out that makes a second run necessary.
 struct Adjustments {
-  bool declareAllBuiltins = false;
+  BuiltinHeaders headers;
   std::set<unsigned> ignoredAddressSpaces;
 
   bool operator==(const Adjustments &) const = default;
@@ -63,8 +63,7 @@ public:
         function->setInlineSpecified(false); // A kernel is needed though nothing calls it.
       else if (kind == ProgramKind::Executable)
         emitOnlyIfCalled(*function);
-      if (!adjustments.declareAllBuiltins && overloadsBuiltin(*function))
-        adjustments.declareAllBuiltins = true;
+      if (!adjustments.headers.all && overloadsBuiltin(*function)) adjustments.headers.all = true;
     }
     return true;
   }
@@ -190,9 +189,10 @@ CompiledSource runClang(const SourceBuild &build, const CompileOptions &options,
   CompiledSource result;
   llvm::raw_string_ostream log(result.log);
   clang::CompilerInstance clang(
-      makeInvocation(clangArguments(options, build.debugInfo, adjustments.declareAllBuiltins)));
+      makeInvocation(clangArguments(options, build.debugInfo, adjustments.headers)));
   LogPrinter printer(log, clang.getDiagnosticOpts());
-  clang.setVirtualFileSystem(makeIncludeFiles(build.headers, result.observations));
+  clang.setVirtualFileSystem(
+      makeIncludeFiles(build.headers, adjustments.headers.intelSubGroups, result.observations));
   clang.createDiagnostics(&printer, false);
 
   ModuleAction action(context, build.kind, adjustments);
@@ -206,7 +206,7 @@ CompiledSource runClang(const SourceBuild &build, const CompileOptions &options,
   llvm::consumeError(action.Execute());
   if (!clang.getDiagnostics().hasErrorOccurred()) result.module = action.takeModule();
   result.usesClock = watcher.sawClockMacro();
-  adjustments.declareAllBuiltins |= watcher.sawHeaderOnlyBuiltin();
+  adjustments.headers.intelSubGroups |= watcher.sawIntelSubGroupFunction();
   for (clang::SourceLocation function : printer.qualifiedFunctions)
     if (const auto qualifier = watcher.addressSpaceBefore(function))
       adjustments.ignoredAddressSpaces.insert(*qualifier);

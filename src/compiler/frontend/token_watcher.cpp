@@ -58,8 +58,8 @@ void TokenWatcher::watch(clang::Token &token) {
   parsedTokens = preprocessor.getTokenCount();
   measureStatement(token);
   followAddressSpaces(token);
-  usesHeaderOnlyBuiltin |= token.is(tok::identifier) &&
-                           token.getIdentifierInfo()->getName().starts_with("intel_sub_group_");
+  usesIntelSubGroups |= token.is(tok::identifier) &&
+                        token.getIdentifierInfo()->getName().starts_with("intel_sub_group_");
   previous = token.getKind();
 }
 

@@ -31,8 +31,7 @@ public:
 
   /// Whether __DATE__, __TIME__ or __TIMESTAMP__ was expanded.
   bool sawClockMacro() const { return usesClock; }
-  /// Whether the source names a built-in function that Clang does not declare on demand.
-  bool sawHeaderOnlyBuiltin() const { return usesHeaderOnlyBuiltin; }
+  bool sawIntelSubGroupFunction() const { return usesIntelSubGroups; }
   /// The number of the address space keyword in the return type of the function named there.
   std::optional<unsigned> addressSpaceBefore(clang::SourceLocation functionName) const;
 
@@ -54,7 +53,7 @@ private:
   std::size_t allTokens = 0;
   unsigned parsedTokens = 0;
   bool usesClock = false;
-  bool usesHeaderOnlyBuiltin = false;
+  bool usesIntelSubGroups = false;
 
   std::size_t statementTokens = 0;
   std::vector<Braces> braces = {{0, false}};

@@ -37,6 +37,17 @@ struct NewTypes final : ValueMapTypeRemapper {
   }
 };
 
+Type *plainFieldTypeFor(Type *type) {
+  auto *record = dyn_cast<StructType>(type);
+  if (!record) return plainTypeFor(type);
+  SmallVector<Type *> fields;
+  for (Type *field : record->elements())
+    fields.push_back(NewTypes(plainFieldTypeFor).remapType(field));
+  return equal(fields, record->elements())
+             ? type
+             : StructType::get(type->getContext(), fields, record->isPacked());
+}
+
 /// A function's type cannot change, so a new function takes over its name, body and callers.
 Function *moveBody(Function &from, FunctionType *type, ValueToValueMapTy &arguments) {
   Function *to = Function::Create(type, from.getLinkage(), "", from.getParent());
@@ -81,6 +92,12 @@ void lowerHandleTypes(Module &module) {
     }
     function.eraseFromParent();
   }
+}
+
+void lowerHandleTypes(GlobalVariable &variable) {
+  NewTypes types(plainFieldTypeFor);
+  ValueToValueMapTy unused;
+  variable.replaceInitializer(MapValue(variable.getInitializer(), unused, RF_None, &types));
 }
 
 } // namespace trefoil::compiler

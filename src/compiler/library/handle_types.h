@@ -21,4 +21,7 @@ void replaceTypes(llvm::Module &module,
 /// Why:        Opaque types can be neither put in vectors nor given to a CPU's code generator.
 void lowerHandleTypes(llvm::Module &module);
 
+/// The same for a variable, such as a queue at program scope, whose structs may hold handles too.
+void lowerHandleTypes(llvm::GlobalVariable &variable);
+
 } // namespace trefoil::compiler

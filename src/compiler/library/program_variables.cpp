@@ -2,6 +2,7 @@
 
 #include "compiler/address_spaces.h"
 #include "compiler/jit/diagnostics.h"
+#include "compiler/library/handle_types.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/DebugInfo.h>
@@ -26,7 +27,7 @@ SmallVector<GlobalVariable *> nameSharedVariables(Module &program) {
     variable.setLinkage(GlobalValue::ExternalLinkage);
     variable.setVisibility(GlobalValue::DefaultVisibility);
     variable.setDSOLocal(false);
-    variable.setComdat(nullptr);
+    variable.setSection("");
     shared.push_back(&variable);
   }
   return shared;
@@ -55,6 +56,8 @@ std::unique_ptr<Module> loadVariableModule(StringRef bitcode, LLVMContext &conte
       std::move(program), to_vector_of<GlobalValue *>(shared),
       [](GlobalValue &used, const IRMover::ValueAdder &add) { add(used); }, false));
   StripDebugInfo(*module);
+  for (GlobalVariable &variable : module->globals())
+    lowerHandleTypes(variable);
   return module;
 }
 

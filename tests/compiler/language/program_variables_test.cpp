@@ -103,6 +103,15 @@ TEST_F(ProgramVariables, MayHaveTheNameOfAHostFunction) {
       Each(7));
 }
 
+TEST_F(ProgramVariables, MayBeQueuesOrAliases) {
+  EXPECT_EQ(resultOf("struct { queue_t queues[2]; int value; } both;"
+                     "int real = 4; extern int other __attribute__((alias(\"real\")));" +
+                         kernelWith("both.queues[1] = get_default_queue();"
+                                    "out[0] = (both.value += 3) + other;"),
+                     kVersion2),
+            7);
+}
+
 TEST_F(ProgramVariables, UndefinedOrTooLargeOnesFailTheBuild) {
   EXPECT_THAT(buildFailure("extern int x;" + kernelWith("out[0] = x;"), kVersion2),
               HasSubstr("the variable 'x' is not defined"));

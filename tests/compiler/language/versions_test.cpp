@@ -47,7 +47,7 @@ TEST_F(Versions, FunctionsOfExtensionsAreDeclaredInAllOfThem) {
 
 TEST_F(Versions, ProgramMayDefineAFunctionWithTheNameOfAnExtensions) {
   EXPECT_EQ(resultOf("uint bit_reverse(uint x) { return x + 1; }" +
-                     kernelWith("out[0] = bit_reverse(1u);")),
+                     kernelWith("out[0] = intel_sub_group_shuffle(bit_reverse(1u), 0);")),
             2);
 }
 
