@@ -30,11 +30,18 @@ void fuse(Instruction &sum) {
   }
 }
 
-/// LLVM folds constant multiply-adds as fused ones, whatever the CPU would do.
+/// LLVM folds constant multiply-adds as fused ones, whatever the CPU would do. Halves are computed
+/// in float, which holds their product exactly.
 void unfuse(IntrinsicInst &multiplyAdd) {
   IRBuilder<> builder(&multiplyAdd);
-  Value *product = builder.CreateFMul(multiplyAdd.getOperand(0), multiplyAdd.getOperand(1));
-  replace(multiplyAdd, builder.CreateFAdd(product, multiplyAdd.getOperand(2)));
+  Type *type = multiplyAdd.getType();
+  Type *wide =
+      type->getScalarType()->isHalfTy() ? type->getWithNewType(builder.getFloatTy()) : type;
+  auto operand = [&](unsigned index) {
+    return builder.CreateFPExt(multiplyAdd.getOperand(index), wide);
+  };
+  Value *product = builder.CreateFMul(operand(0), operand(1));
+  replace(multiplyAdd, builder.CreateFPTrunc(builder.CreateFAdd(product, operand(2)), type));
 }
 
 } // namespace
@@ -54,7 +61,6 @@ void settleFloatingPoint(Function &kernel, const Target &target, Optimizer &opti
   for (Instruction &instruction : make_early_inc_range(instructions(kernel))) {
     auto *call = dyn_cast<IntrinsicInst>(&instruction);
     bool isSum = is_contained({Instruction::FAdd, Instruction::FSub}, instruction.getOpcode());
-    // Halves are computed in float, where a fused result would be rounded twice.
     bool canFuse = target.hasFma && !instruction.getType()->getScalarType()->isHalfTy();
     if (call && call->getIntrinsicID() == Intrinsic::fmuladd && !canFuse)
       unfuse(*call);

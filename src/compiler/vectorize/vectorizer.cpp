@@ -5,19 +5,16 @@
 #include "compiler/vectorize/linearizer.h"
 
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
 
 namespace trefoil::compiler {
 namespace {
 
-void copyForOneLane(Function &kernel, Function &result) {
-  ValueToValueMapTy map;
+void moveToOneLane(Function &kernel, Function &result) {
   for (auto [from, to] : zip_first(kernel.args(), result.args()))
-    map[&from] = &to;
-  SmallVector<ReturnInst *> returns;
-  CloneFunctionInto(&result, &kernel, map, CloneFunctionChangeType::LocalChangesOnly, returns);
+    from.replaceAllUsesWith(&to);
+  result.splice(result.end(), &kernel);
   replacePrimitives(result, [](IRBuilderBase &builder, PrimitiveCall call) -> Value * {
     return call.primitive == Primitive::Lane ? builder.getInt64(0) : nullptr;
   });
@@ -31,12 +28,12 @@ Function *widenKernel(Function &kernel, const GangOptions &options) {
   Function *result =
       Function::Create(FunctionType::get(kernel.getReturnType(), parameters, false),
                        Function::InternalLinkage, kernel.getName() + ".gang", kernel.getParent());
+  result->setAttributes(kernel.getAttributes());
   if (options.lanes.width == 1) {
-    copyForOneLane(kernel, *result);
+    moveToOneLane(kernel, *result);
     return result;
   }
 
-  result->setAttributes(kernel.getAttributes());
   LaneShapes shapes(kernel, options.lanes);
   Gang gang(*result, shapes, options);
   for (auto [from, to] : zip_first(kernel.args(), result->args()))

@@ -22,7 +22,8 @@ struct GangOptions {
 /// Needs:      Normalised control flow, no barriers, and private arrays placed in the gang's frame.
 /// Guarantees: The result takes the kernel's parameters, then the number of active lanes (an i32,
 ///             at least 1). Id primitives in it mean the ids of lane 0. A lane that is idle or
-///             masked off has no side effects and cannot trap.
+///             masked off has no side effects and cannot trap. At width 1 it takes the
+///             kernel's body for its own.
 llvm::Function *widenKernel(llvm::Function &kernel, const GangOptions &options);
 
 } // namespace trefoil::compiler

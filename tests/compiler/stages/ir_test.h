@@ -25,6 +25,8 @@ protected:
       declare i64 @__trefoil_global_id(i32)
       declare i64 @__trefoil_local_id(i32)
       declare void @__trefoil_barrier()
+      declare i32 @__trefoil_lanes_reduce(i32, i32, i32)
+      declare i32 @__trefoil_lanes_shuffle(i32, i32)
       define void @kernel(ptr addrspace(1) %in, ptr addrspace(1) %out, i32 %n) {
       entry:
         %x = call i64 @__trefoil_global_id(i32 0)

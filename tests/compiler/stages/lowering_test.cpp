@@ -54,6 +54,30 @@ TEST_F(Widening, AtomicsOnOneAddressAreCombined) {
   EXPECT_THAT(text, Not(HasSubstr("lanes.done")));
 }
 
+TEST_F(Widening, ASubGroupSumIsVectorArithmeticWithOneResult) {
+  std::string text = widen(R"(
+    %i = trunc i64 %x to i32
+    %sum = call i32 @__trefoil_lanes_reduce(i32 %i, i32 0, i32 0)
+    store i32 %sum, ptr addrspace(1) %out
+    ret void)");
+  EXPECT_THAT(text, HasSubstr("add <4 x i32>"));
+  EXPECT_THAT(text, HasSubstr("store i32"));
+  EXPECT_THAT(text, Not(HasSubstr("@__trefoil_lanes")));
+}
+
+TEST_F(Widening, ABroadcastIndexNeedsNoGather) {
+  std::string text = widen(R"(
+    %p = getelementptr i32, ptr addrspace(1) %in, i64 %x
+    %own = load i32, ptr addrspace(1) %p
+    %shared = call i32 @__trefoil_lanes_shuffle(i32 %own, i32 %n)
+    %q = getelementptr i32, ptr addrspace(1) %in, i32 %shared
+    %v = load i32, ptr addrspace(1) %q
+    store i32 %v, ptr addrspace(1) %out
+    ret void)");
+  EXPECT_THAT(text, HasSubstr("%v = load i32"));
+  EXPECT_THAT(text, Not(HasSubstr("gather")));
+}
+
 TEST_F(Widening, PrivateArraysWithAUniformIndexAreContiguous) {
   parse(R"(
     %table = alloca [100 x i64]
