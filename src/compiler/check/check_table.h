@@ -1,0 +1,94 @@
+// What a checked kernel tells the run-time support about itself. The table is constant data in the
+// kernel's code, so it passes through the kernel cache with it.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace trefoil::compiler::check {
+
+/// The offset of a zero-terminated string in the table.
+using Text = std::uint32_t;
+
+enum class Action : std::uint8_t {
+  Read,
+  Write,
+  AtomicRead, ///< Or a volatile read, which stands for one in OpenCL C 1.x.
+  AtomicWrite,
+  AtomicUpdate,
+  CompareExchange,
+  Barrier,
+  Division
+};
+
+inline bool changesMemory(Action action) {
+  return action != Action::Read && action != Action::AtomicRead;
+}
+
+/// A place in the kernel where something is checked.
+struct Site {
+  Text place = 0;          ///< `file:line`, or empty for a program without line tables.
+  Text source = 0;         ///< The text of that line.
+  std::uint32_t bytes = 0; ///< Of an access; 0 if that is not a constant.
+  Action action = Action::Read;
+  bool isByGroup = false;   ///< Part of an asynchronous copy.
+  bool mayHaveGaps = false; ///< It copies a type with padding, which need not have been written.
+  bool mayRelease = false;  ///< An atomic write can follow it, or it is one.
+  bool mayAcquire = false;  ///< An atomic operation whose result is used.
+  bool unused[3] = {};      ///< Spelled out, so that equal tables are equal bytes.
+};
+
+enum class ObjectKind : std::uint8_t {
+  Unknown,   ///< A pointer that was loaded or made from an integer: it has no bounds.
+  Unchecked, ///< The built-in library's own memory.
+  Argument,
+  Private,
+  Local,
+  Global,
+  Constant
+};
+
+/// A buffer or variable that pointers are derived from.
+struct Object {
+  std::uint64_t bytes = 0; ///< An argument's size comes with the launch.
+  Text description = 0;
+  ObjectKind kind = ObjectKind::Unknown;
+  bool isWritten = false;
+  bool unused[2] = {};
+};
+
+/// The numbers of objects. Arguments follow in order, then variables.
+enum : std::uint32_t { kUnknownObject, kUncheckedObject, kFirstArgument };
+
+/// Followed in memory by its objects, sites and strings.
+struct Table {
+  std::uint32_t objectCount = 0;
+  std::uint32_t siteCount = 0;
+
+  std::span<const Object> objects() const {
+    return {reinterpret_cast<const Object *>(this + 1), objectCount};
+  }
+  std::span<const Site> sites() const {
+    return {reinterpret_cast<const Site *>(objects().data() + objectCount), siteCount};
+  }
+  const char *operator[](Text text) const {
+    return reinterpret_cast<const char *>(sites().data() + siteCount) + text;
+  }
+};
+
+/// What the check of an access answers: one of these, or the trace of a read that found local
+/// memory unwritten. A trace is even and not zero, and stays with the value that was read.
+using Verdict = std::uint64_t;
+inline constexpr Verdict kAllowed = 0, kRefused = 1;
+
+// The functions that checked kernels call. observe_checks.cpp has their parameters.
+inline constexpr const char *kEnterSymbol = "trefoil.check.enter";
+inline constexpr const char *kReadSymbol = "trefoil.check.read";
+inline constexpr const char *kWriteSymbol = "trefoil.check.write";
+inline constexpr const char *kUseUnwrittenSymbol = "trefoil.check.use_unwritten";
+inline constexpr const char *kDivideByZeroSymbol = "trefoil.check.divide_by_zero";
+inline constexpr const char *kArriveSymbol = "trefoil.check.arrive";
+inline constexpr const char *kResumeSymbol = "trefoil.check.resume";
+inline constexpr const char *kSubGroupBarrierSymbol = "trefoil.check.sub_group_barrier";
+
+} // namespace trefoil::compiler::check

@@ -1,0 +1,188 @@
+#include "compiler/check/expose_faults.h"
+
+#include "compiler/analysis/lane_operations.h"
+#include "compiler/analysis/primitives.h"
+#include "compiler/check/accesses.h"
+#include "compiler/check/vector_components.h"
+#include "compiler/library/builtin_names.h"
+#include "contract/compiler.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+using namespace llvm;
+
+namespace trefoil::compiler::check {
+namespace {
+
+constexpr uint64_t kMaxInstructions = 4'000'000;
+
+constexpr StringLiteral kDivisionMarker = "trefoil.division";
+constexpr StringLiteral kDenseCopy = "trefoil.dense_copy", kPaddedCopy = "trefoil.padded_copy";
+
+void markDivision(Instruction &division) {
+  Value *divisor = division.getOperand(1);
+  if (auto *constant = dyn_cast<ConstantInt>(divisor); constant && !constant->isZero()) return;
+  IRBuilder<> builder(&division);
+  Value *isZero = builder.CreateIsNull(divisor);
+  division.setOperand(
+      1, builder.CreateSelect(isZero, ConstantInt::get(divisor->getType(), 1), divisor));
+  if (auto *vector = dyn_cast<FixedVectorType>(divisor->getType())) {
+    Value *any = builder.getFalse();
+    for (unsigned i : seq(vector->getNumElements()))
+      any = builder.CreateOr(builder.CreateExtractElement(isZero, i), any);
+    isZero = any;
+  }
+  builder.CreateCall(division.getModule()->getOrInsertFunction(kDivisionMarker, builder.getVoidTy(),
+                                                               builder.getInt1Ty()),
+                     isZero);
+}
+
+void markGroupCopy(Function &copy) {
+  StringRef mark = copy.getName().contains("Dv3_") ? kPaddedCopy : kDenseCopy;
+  for (Instruction &instruction : instructions(copy))
+    if (instruction.mayReadOrWriteMemory())
+      instruction.setMetadata(mark, MDNode::get(copy.getContext(), {}));
+}
+
+/// Inlining folds a load from a constant table, even from beyond its end, unless it is volatile.
+void pinConstantLoads(Function &function, bool isPinned) {
+  for (Instruction &instruction : instructions(function))
+    if (auto *load = dyn_cast<LoadInst>(&instruction))
+      if (load->getPointerAddressSpace() == kConstant) load->setVolatile(isPinned);
+}
+
+class Gatherer {
+public:
+  Gatherer(Function &kernel, Optimizer &optimizer) : kernel(kernel), optimizer(optimizer) {}
+
+  /// Gives the function's size with its callees inlined, or 0 if it has nothing to check.
+  uint64_t gather(Function &function) {
+    if (auto known = sizes.find(&function); known != sizes.end()) return known->second;
+    // Image functions keep within their images by themselves.
+    if (function.isDeclaration() || function.hasFnAttribute(Attribute::NoInline) ||
+        (!isProgram(function) && function.getName().contains("ocl_image")))
+      return 0;
+    if (isProgram(function)) prepare(function);
+
+    SmallVector<CallInst *> calls;
+    uint64_t size = 0;
+    for (Instruction &instruction : instructions(function)) {
+      auto *call = dyn_cast<CallInst>(&instruction);
+      Function *callee = call ? call->getCalledFunction() : nullptr;
+      uint64_t calleeSize = callee ? gather(*callee) : 0;
+      if (calleeSize) calls.push_back(call);
+      size += 1 + calleeSize;
+    }
+    if (calls.empty() && !needsChecks(function)) return sizes[&function] = 0;
+    if (size > kMaxInstructions)
+      throw CompileError(formatv("with its calls inlined for checking, {0} has more than {1} "
+                                 "instructions",
+                                 kernel.getName(), kMaxInstructions));
+
+    for (Argument &argument : function.args())
+      argument.removeAttr(Attribute::NoAlias);
+    pinConstantLoads(function, true);
+    for (CallInst *call : reverse(calls)) {
+      InlineFunctionInfo info;
+      InlineFunction(*call, info); // flattenKernel reports a call that cannot be inlined.
+    }
+    if (!isProgram(function) && sourceName(function.getName()).starts_with("async_work_group"))
+      markGroupCopy(function);
+    return sizes[&function] = function.getInstructionCount();
+  }
+
+private:
+  bool isProgram(const Function &function) const {
+    return &function == &kernel || belongsToProgram(function);
+  }
+
+  bool needsChecks(const Function &function) const {
+    auto isPointer = [](const Argument &argument) { return argument.getType()->isPointerTy(); };
+    auto isBarrier = [](const Instruction &instruction) {
+      return isPrimitive(&instruction, Primitive::Barrier) ||
+             asLaneOperation(&instruction) == LaneOperation::Sync;
+    };
+    return isProgram(function) || any_of(function.args(), isPointer) ||
+           any_of(instructions(function), isBarrier);
+  }
+
+  void prepare(Function &function) {
+    narrowVectorAccesses(function);
+    for (Instruction &instruction : instructions(function))
+      if (instruction.isIntDivRem()) markDivision(instruction);
+    optimizer.run(function, "mem2reg");
+  }
+
+  Function &kernel;
+  Optimizer &optimizer;
+  DenseMap<const Function *, uint64_t> sizes;
+};
+
+/// SROA deletes an access that it sees to be out of bounds, but spares a variable whose offsets it
+/// does not know.
+void hideConstantOverruns(Function &kernel) {
+  const DataLayout &layout = kernel.getDataLayout();
+  for (Instruction &instruction : instructions(kernel))
+    for (const Access &access : accessesOf(instruction)) {
+      APInt offset(64, 0);
+      auto *variable = dyn_cast<AllocaInst>(
+          access.pointer->get()->stripAndAccumulateConstantOffsets(layout, offset, true));
+      auto *bytes = dyn_cast<ConstantInt>(&*access.bytes);
+      if (!variable || !bytes) continue;
+      uint64_t size = variable->getAllocationSize(layout).value_or(TypeSize::getZero());
+      if (SaturatingAdd(offset.getZExtValue(), bytes->getZExtValue()) <= size) continue;
+      IRBuilder<> builder(&instruction);
+      access.pointer->set(
+          builder.CreatePtrAdd(*access.pointer, builder.CreateFreeze(builder.getInt64(0))));
+    }
+}
+
+/// The offset that is checked must be the one that is used, whatever overflows or is undefined.
+void defineAddresses(Function &kernel) {
+  for (Instruction &instruction : instructions(kernel)) {
+    if (!isa<FPMathOperator>(instruction)) instruction.dropPoisonGeneratingFlags();
+    if (auto *address = dyn_cast<GetElementPtrInst>(&instruction))
+      for (Use &index : address->indices())
+        if (!isa<ConstantInt>(index)) index = IRBuilder<>(address).CreateFreeze(index);
+  }
+}
+
+/// Shows which atomic results the program uses. A load counts even if its value is not used.
+void eraseDeadArithmetic(Function &kernel) {
+  for (BasicBlock *block : post_order(&kernel))
+    for (Instruction &instruction : make_early_inc_range(reverse(*block)))
+      if (!instruction.mayReadOrWriteMemory() && isInstructionTriviallyDead(&instruction))
+        instruction.eraseFromParent();
+}
+
+} // namespace
+
+void exposeFaults(Function &kernel, Optimizer &optimizer) {
+  Gatherer(kernel, optimizer).gather(kernel);
+  for (Function &function : *kernel.getParent())
+    pinConstantLoads(function, false);
+  removeUnusedDefinitions(*kernel.getParent());
+  EliminateUnreachableBlocks(kernel);
+  hideConstantOverruns(kernel);
+  optimizer.run(kernel, "sroa<preserve-cfg>");
+  eraseDeadArithmetic(kernel);
+  defineAddresses(kernel);
+}
+
+Value *markedZeroDivisor(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  return call && call->getCalledOperand()->getName() == kDivisionMarker ? call->getArgOperand(0)
+                                                                        : nullptr;
+}
+
+GroupCopy groupCopyOf(const Instruction &access) {
+  if (access.hasMetadata(kDenseCopy)) return GroupCopy::Dense;
+  return access.hasMetadata(kPaddedCopy) ? GroupCopy::Padded : GroupCopy::None;
+}
+
+bool belongsToProgram(const GlobalValue &value) { return value.getName().starts_with("program."); }
+
+} // namespace trefoil::compiler::check

@@ -1,0 +1,27 @@
+// Gathers all that must be checked into the kernel, with every fault still in it.
+#pragma once
+
+#include "compiler/analysis/optimizer.h"
+
+#include <llvm/IR/Instruction.h>
+
+namespace trefoil::compiler::check {
+
+/// Guarantees: The program's functions are inlined, and so are the built-in functions that take a
+///             pointer or wait at a barrier. Variables are in registers, so that pointers can be
+///             followed to their objects. No address can be poison, and each integer division of
+///             the program has a marker and a divisor that is not zero.
+/// Why:        flattenKernel does much the same, but optimises on the way.
+void exposeFaults(llvm::Function &kernel, Optimizer &optimizer);
+
+/// For the marker of a division, whether the divisor is zero. Null for other instructions.
+llvm::Value *markedZeroDivisor(const llvm::Instruction &instruction);
+
+enum class GroupCopy : std::uint8_t { None, Dense, Padded };
+/// Whether an access belongs to an asynchronous copy, and whether its elements have padding.
+GroupCopy groupCopyOf(const llvm::Instruction &access);
+
+/// Whether the program defines it, and not the built-in library.
+bool belongsToProgram(const llvm::GlobalValue &value);
+
+} // namespace trefoil::compiler::check
