@@ -45,4 +45,9 @@ embed_kernels(example_portfolio kPortfolioKernels portfolio/portfolio.cl)
 add_executable(trefoil-portfolio portfolio/main.cpp portfolio/picture.cpp portfolio/tangency.cpp)
 target_link_libraries(trefoil-portfolio PRIVATE example_portfolio Eigen3::Eigen)
 
+# The kernels of docs/debugging.md. Not installed, since one is wrong on purpose.
+add_executable(debugging-example debugging/main.cpp)
+target_link_libraries(debugging-example PRIVATE example_common)
+embed_kernels(debugging-example kDebuggingKernels debugging/advance.cl debugging/smooth.cl)
+
 install(TARGETS trefoil-solar trefoil-portfolio)

@@ -9,7 +9,6 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
 
@@ -147,9 +146,7 @@ void DebuggedKernel::placeVariables(unsigned width, FrameLayout &frame) {
                      width);
     }
     instruction.dropDbgRecords();
-    if (isa<LifetimeIntrinsic>(instruction) ||
-        match(&instruction, PatternMatch::m_Intrinsic<Intrinsic::fake_use>()))
-      instruction.eraseFromParent();
+    if (isa<LifetimeIntrinsic>(instruction)) instruction.eraseFromParent();
   }
 
   for (auto [memory, place] : places) {

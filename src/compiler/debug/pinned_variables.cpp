@@ -23,16 +23,19 @@ bool mayVanish(const Instruction &instruction) {
 }
 
 void pin(Function &function) {
+  IRBuilder<> builder(&*function.getEntryBlock().begin());
+  Value *sink = builder.CreateAlloca(builder.getPtrTy());
+  // LLVM leaves a variable whole once its address has been stored somewhere.
   SmallPtrSet<Value *, 16> variables;
-  for (Instruction &instruction : instructions(function))
+  for (Instruction &instruction : instructions(function)) {
+    SmallVector<Value *> addresses;
     for (DbgVariableRecord &record : filterDbgVars(instruction.getDbgRecordRange()))
       if (Value *address = record.getAddress(); address && variables.insert(address).second)
-        IRBuilder<>(&instruction)
-            .CreateIntrinsic(Intrinsic::fake_use, {}, {address})
-            ->setDebugLoc({});
+        addresses.push_back(address);
+    for (Value *address : addresses)
+      IRBuilder<>(&instruction).CreateStore(address, sink, /*isVolatile=*/true)->setDebugLoc({});
+  }
 
-  IRBuilder<> builder(&*function.getEntryBlock().begin());
-  Value *lineMark = builder.CreateAlloca(builder.getInt8Ty());
   for (Instruction &instruction : make_early_inc_range(instructions(function))) {
     Value *pointer = getLoadStorePointerOperand(&instruction);
     if (isa<LifetimeIntrinsic>(instruction)) {
@@ -42,7 +45,7 @@ void pin(Function &function) {
       if (auto *store = dyn_cast<StoreInst>(&instruction)) store->setVolatile(true);
     } else if (mayVanish(instruction)) {
       builder.SetInsertPoint(&instruction);
-      builder.CreateStore(builder.getInt8(0), lineMark, /*isVolatile=*/true);
+      builder.CreateStore(Constant::getNullValue(builder.getPtrTy()), sink, /*isVolatile=*/true);
     }
   }
 }
@@ -52,12 +55,26 @@ uint64_t offsetInBits(const DbgVariableRecord &record) {
   return part ? part->OffsetInBits : 0;
 }
 
+/// The type of a record whose value is only its operand, or the low bits of it as of a shortened
+/// id.
+Type *typeOf(const DbgVariableRecord &record) {
+  Type *type = record.getValue()->getType();
+  const DIExpression &expression = *record.getExpression();
+  if (!expression.isComplex()) return type;
+  if (!type->isIntegerTy()) return nullptr;
+  const unsigned from = type->getIntegerBitWidth();
+  const unsigned to = record.getVariable()->getSizeInBits().value_or(from);
+  auto shortening = to_vector(DIExpression::getExtOps(from, to, /*Signed=*/false));
+  shortening.push_back(dwarf::DW_OP_stack_value);
+  return to < from && equal(shortening, expression.getElements()) ? type->getWithNewBitWidth(to)
+                                                                  : nullptr;
+}
+
 bool canStore(const DbgVariableRecord &record, const DominatorTree &dominators) {
-  if (!record.isDbgValue() || record.isKillLocation() || record.hasArgList() ||
-      record.getExpression()->isComplex())
+  if (!record.isDbgValue() || record.isKillLocation() || record.hasArgList() || !typeOf(record))
     return false;
   const Instruction *place = record.getInstruction();
-  uint64_t bits = place->getDataLayout().getTypeStoreSizeInBits(record.getValue()->getType());
+  uint64_t bits = place->getDataLayout().getTypeStoreSizeInBits(typeOf(record));
   return dominators.dominates(record.getValue(), place) && offsetInBits(record) % 8 == 0 &&
          offsetInBits(record) + bits <= record.getVariable()->getSizeInBits().value_or(0);
 }
@@ -70,27 +87,34 @@ void pinVariables(Module &module) {
 }
 
 void storeVariableValues(Function &kernel) {
-  MapVector<std::pair<DILocalVariable *, DILocation *>, SmallVector<DbgVariableRecord *>> variables;
+  // A record moves to whatever is inserted before its instruction, so that is noted first.
+  using Assignment = std::pair<DbgVariableRecord *, Instruction *>;
+  MapVector<std::pair<DILocalVariable *, DILocation *>, SmallVector<Assignment>> variables;
   for (Instruction &instruction : instructions(kernel))
     for (DbgVariableRecord &record : filterDbgVars(instruction.getDbgRecordRange()))
-      variables[{record.getVariable(), record.getDebugLoc().getInlinedAt()}].push_back(&record);
-
+      variables[{record.getVariable(), record.getDebugLoc().getInlinedAt()}].emplace_back(
+          &record, &instruction);
   const DominatorTree dominators(kernel);
+  variables.remove_if([&](const auto &variable) {
+    return !all_of(make_first_range(variable.second),
+                   [&](const DbgVariableRecord *record) { return canStore(*record, dominators); });
+  });
+
   DIBuilder describer(*kernel.getParent());
-  for (const auto &[instance, records] : variables) {
-    if (!all_of(records, [&](auto *record) { return canStore(*record, dominators); })) continue;
+  for (const auto &[instance, assignments] : variables) {
     DILocalVariable *variable = instance.first;
     IRBuilder<> builder(&*kernel.getEntryBlock().begin());
     AllocaInst *memory = builder.CreateAlloca(
         ArrayType::get(builder.getInt8Ty(), variable->getSizeInBits().value_or(0) / 8));
     describer.insertDeclare(memory, variable, describer.createExpression(),
-                            records.front()->getDebugLoc(), builder.GetInsertPoint());
-    for (DbgVariableRecord *record : records) {
-      builder.SetInsertPoint(record->getMarker()->MarkedInstr);
+                            assignments.front().first->getDebugLoc(), builder.GetInsertPoint());
+    for (auto [record, place] : assignments) {
+      builder.SetInsertPoint(place);
       // The value belongs to the statement before, whose line the store inherits.
       builder.SetCurrentDebugLocation({});
       Value *part = builder.CreatePtrAdd(memory, builder.getInt64(offsetInBits(*record) / 8));
-      builder.CreateAlignedStore(record->getValue(), part, Align(1), /*isVolatile=*/true);
+      builder.CreateAlignedStore(builder.CreateTrunc(record->getValue(), typeOf(*record)), part,
+                                 Align(1), /*isVolatile=*/true);
     }
   }
 }

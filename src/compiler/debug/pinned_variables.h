@@ -7,7 +7,7 @@ namespace trefoil::compiler {
 
 /// Needs:      Functions as Clang made them.
 /// Guarantees: No pass removes a variable or an access to one, and every jump and call has code
-///             on its line. The fake uses that see to it must be erased before code is generated.
+///             on its line.
 void pinVariables(llvm::Module &module);
 
 /// Gives memory back to the variables that passes have moved to registers. It holds copies: the

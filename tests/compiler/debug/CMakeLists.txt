@@ -1,0 +1,9 @@
+# Settings hold for a whole process, so these tests run kernels in another, with gdb or without.
+add_executable(debuggee debuggee.cpp)
+target_link_libraries(debuggee PRIVATE trefoil_test_support)
+target_precompile_headers(debuggee REUSE_FROM trefoil_test_support)
+set_target_properties(debuggee PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+
+trefoil_add_test(debug_test SOURCES explain_test.cpp gdb_test.cpp)
+target_compile_definitions(debug_test PRIVATE PROGRAM_FOLDER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+add_dependencies(debug_test debuggee)
