@@ -14,6 +14,7 @@ file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/etc/OpenCL/vendors/trefoil.icd
      CONTENT "$<TARGET_FILE:trefoil>\n")
 
 install(TARGETS trefoil LIBRARY)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/CL TYPE INCLUDE)
 # Written while installing, because `cmake --install --prefix` can still change the path.
 install(CODE "set(library \"${CMAKE_INSTALL_LIBDIR}/$<TARGET_FILE_NAME:trefoil>\")")
 install(CODE [[

@@ -5,8 +5,15 @@
 namespace trefoil {
 namespace {
 
-cl_icd_dispatch makeTable() {
-  cl_icd_dispatch table{};
+/// The headers that we build with end at OpenCL 3.0, but newer loaders read on.
+struct Table : cl_icd_dispatch {
+  decltype(&clGetKernelSuggestedLocalWorkSizeKHR) clGetKernelSuggestedLocalWorkSize;
+};
+static_assert(sizeof(cl_icd_dispatch) ==
+              offsetof(cl_icd_dispatch, clSetContextDestructorCallback) + sizeof(void *));
+
+Table makeTable() {
+  Table table{};
   table.clGetPlatformIDs = &clIcdGetPlatformIDsKHR;
 #define PROVIDE(name) (table.name = &(name))
   PROVIDE(clGetPlatformInfo);
@@ -105,7 +112,23 @@ cl_icd_dispatch makeTable() {
   PROVIDE(clCreateBufferWithProperties);
   PROVIDE(clCreateImageWithProperties);
   PROVIDE(clSetContextDestructorCallback);
+  PROVIDE(clSVMAlloc);
+  PROVIDE(clSVMFree);
+  PROVIDE(clEnqueueSVMFree);
+  PROVIDE(clEnqueueSVMMemcpy);
+  PROVIDE(clEnqueueSVMMemFill);
+  PROVIDE(clEnqueueSVMMap);
+  PROVIDE(clEnqueueSVMUnmap);
+  PROVIDE(clEnqueueSVMMigrateMem);
+  PROVIDE(clSetKernelArgSVMPointer);
+  PROVIDE(clSetKernelExecInfo);
+  PROVIDE(clCreateProgramWithIL);
+  PROVIDE(clSetProgramSpecializationConstant);
+  PROVIDE(clSetProgramReleaseCallback);
+  PROVIDE(clGetKernelSubGroupInfo);
 #undef PROVIDE
+  table.clGetKernelSubGroupInfoKHR = &clGetKernelSubGroupInfo;
+  table.clGetKernelSuggestedLocalWorkSize = &clGetKernelSuggestedLocalWorkSizeKHR;
   refuseUnsupportedFeatures(table);
   return table;
 }
@@ -113,7 +136,7 @@ cl_icd_dispatch makeTable() {
 } // namespace
 
 const cl_icd_dispatch &dispatchTable() {
-  static const cl_icd_dispatch table = makeTable();
+  static const Table table = makeTable();
   return table;
 }
 

@@ -10,8 +10,8 @@ namespace trefoil {
 
 inline constexpr std::string_view kProductName = "Trefoil";
 inline constexpr std::string_view kProfile = "FULL_PROFILE";
-inline constexpr std::string_view kVersionText = "OpenCL 3.0 Trefoil " TREFOIL_VERSION;
-inline constexpr cl_version kVersion = CL_MAKE_VERSION(3, 0, 0);
+inline constexpr std::string_view kVersionText = "OpenCL 3.1 Trefoil " TREFOIL_VERSION;
+inline constexpr cl_version kVersion = CL_MAKE_VERSION(3, 1, 0);
 
 /// The platform's extensions: cl_khr_icd, and those of its one device.
 inline std::vector<Extension> allExtensions() {

@@ -4,12 +4,23 @@
 #include "api/reply.h"
 #include "api/submission.h"
 
+#include <CL/cl_trefoil.h>
+
 #include <bit>
 
 namespace trefoil {
 namespace {
 
-void describe(const Memory &memory, cl_mem_info param, Reply reply) {
+/// One for each device of the context, and all the same.
+std::vector<cl_mem_device_address_ext> deviceAddresses(Memory &memory) {
+  require(memory.isBuffer() && memory.root().description().hasDeviceAddress, CL_INVALID_OPERATION,
+          "only a buffer created with CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT has a device address");
+  const auto address = reinterpret_cast<cl_mem_device_address_ext>(memory.data());
+  std::vector addresses(memory.context().devices().size(), address);
+  return addresses;
+}
+
+void describe(Memory &memory, cl_mem_info param, Reply reply) {
   const Memory::Description &description = memory.description();
   switch (param) {
   case CL_MEM_TYPE: return reply.with<cl_mem_object_type>(description.type);
@@ -22,7 +33,10 @@ void describe(const Memory &memory, cl_mem_info param, Reply reply) {
   case CL_MEM_ASSOCIATED_MEMOBJECT:
     return reply.with<cl_mem>(description.parent ? description.parent->handle() : nullptr);
   case CL_MEM_OFFSET: return reply.with<size_t>(description.offset);
-  case CL_MEM_USES_SVM_POINTER: return reply.with<cl_bool>(CL_FALSE);
+  case CL_MEM_USES_SVM_POINTER:
+    return reply.with<cl_bool>(memory.isBuffer() && memory.usesSvmPointer());
+  case CL_MEM_DEVICE_ADDRESS_EXT:
+    return reply.withList<cl_mem_device_address_ext>(deviceAddresses(memory));
   case CL_MEM_PROPERTIES: return reply.withList<cl_mem_properties>(description.properties);
   default: failUnknownQuery(param);
   }
@@ -32,14 +46,13 @@ void describe(const Memory &memory, cl_mem_info param, Reply reply) {
 
 Memory &unwrapBuffer(cl_mem handle, cl_int error) {
   auto &memory = unwrap<Memory>(handle, error);
-  require(memory.isBuffer(), error, "the memory object is an image; pass a buffer");
+  require(memory.isBuffer(), error, "the memory object is not a buffer");
   return memory;
 }
 
 Image &unwrapImage(cl_mem handle) {
   auto &memory = unwrap<Memory>(handle);
-  require(!memory.isBuffer(), CL_INVALID_MEM_OBJECT,
-          "the memory object is a buffer; pass an image");
+  require(memory.isImage(), CL_INVALID_MEM_OBJECT, "the memory object is not an image");
   return static_cast<Image &>(memory);
 }
 
@@ -55,10 +68,26 @@ void requireValidFlags(cl_mem_flags flags) {
           "CL_MEM_USE_HOST_PTR excludes CL_MEM_ALLOC_HOST_PTR and CL_MEM_COPY_HOST_PTR");
 }
 
+void requireValidMapFlags(cl_map_flags flags) {
+  require(flags == CL_MAP_WRITE_INVALIDATE_REGION || (flags & ~(CL_MAP_READ | CL_MAP_WRITE)) == 0,
+          CL_INVALID_VALUE,
+          "map_flags is {:#x}; pass CL_MAP_READ, CL_MAP_WRITE, both, or "
+          "CL_MAP_WRITE_INVALIDATE_REGION alone",
+          flags);
+}
+
+void requireValidMigrationFlags(cl_mem_migration_flags flags) {
+  require((flags & ~(CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED)) == 0,
+          CL_INVALID_VALUE, "flags {:#x} is not made of CL_MIGRATE_MEM_OBJECT_ values", flags);
+}
+
 Memory::Description describeNewMemory(const cl_mem_properties *properties, cl_mem_flags flags,
                                       void *hostPointer) {
-  auto copy = readProperties(properties, CL_INVALID_PROPERTY, [](auto name, auto) {
-    fail(CL_INVALID_PROPERTY, "{:#x} is not a supported property of a memory object", name);
+  bool hasDeviceAddress = false;
+  auto copy = readProperties(properties, CL_INVALID_PROPERTY, [&](auto name, auto value) {
+    require(name == CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT, CL_INVALID_PROPERTY,
+            "{:#x} is not a supported property of a memory object", name);
+    hasDeviceAddress = value != CL_FALSE;
   });
   requireValidFlags(flags);
   const bool needsPointer = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
@@ -68,7 +97,8 @@ Memory::Description describeNewMemory(const cl_mem_properties *properties, cl_me
   return {.flags = flags == 0 ? CL_MEM_READ_WRITE : flags,
           .hostPointer =
               flags & CL_MEM_USE_HOST_PTR ? static_cast<std::byte *>(hostPointer) : nullptr,
-          .properties = std::move(copy)};
+          .properties = std::move(copy),
+          .hasDeviceAddress = hasDeviceAddress};
 }
 
 Memory::Description describeView(Memory &parent, cl_mem_flags flags, std::uint64_t offset) {
@@ -129,8 +159,7 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const c
     Submission submission(queue, waitCount, waitList, event);
     for (cl_mem handle : requiredList(handles, count, "mem_objects"))
       submission.memory(handle);
-    require((flags & ~(CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED)) == 0,
-            CL_INVALID_VALUE, "flags {:#x} is not made of CL_MIGRATE_MEM_OBJECT_ values", flags);
+    requireValidMigrationFlags(flags);
     submission.submit({CL_COMMAND_MIGRATE_MEM_OBJECTS});
   });
 }

@@ -57,16 +57,6 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint capa
   });
 }
 
-TREFOIL_EXPORT void *clGetExtensionFunctionAddress(const char *name) {
-  if (name && std::string_view(name) == "clIcdGetPlatformIDsKHR")
-    return reinterpret_cast<void *>(&clIcdGetPlatformIDsKHR);
-  return nullptr;
-}
-
-void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *name) {
-  return tryUnwrap<Platform>(platform) ? clGetExtensionFunctionAddress(name) : nullptr;
-}
-
 // Only hints. The compiler stays, since it also generates code at launches.
 cl_int clUnloadCompiler() { return CL_SUCCESS; }
 

@@ -96,7 +96,7 @@ void describe(Program &program, cl_program_info param, Reply reply) {
   case CL_PROGRAM_NUM_DEVICES: return reply.with<cl_uint>(program.devices().size());
   case CL_PROGRAM_DEVICES: return reply.withList<cl_device_id>(handlesOf(program.devices()));
   case CL_PROGRAM_SOURCE: return reply.withText(program.source().value_or(""));
-  case CL_PROGRAM_IL: return reply.withList<std::byte>({});
+  case CL_PROGRAM_IL: return reply.withList<std::byte>(program.il());
   case CL_PROGRAM_BINARY_SIZES: return reply.withList<size_t>(binarySizes(program));
   case CL_PROGRAM_BINARIES: return replyWithBinaries(program, reply);
   case CL_PROGRAM_NUM_KERNELS:
@@ -121,7 +121,8 @@ void describe(const Program::Build &build, cl_program_build_info param, Reply re
   case CL_PROGRAM_BUILD_OPTIONS: return reply.withText(build.options);
   case CL_PROGRAM_BUILD_LOG: return reply.withText(build.log);
   case CL_PROGRAM_BINARY_TYPE: return reply.with<cl_program_binary_type>(binaryType(build.code));
-  case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE: return reply.with<size_t>(0);
+  case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE:
+    return reply.with<size_t>(build.isExecutable() ? build.code->globalVariableBytes() : 0);
   default: failUnknownQuery(param);
   }
 }
@@ -141,6 +142,14 @@ cl_program clCreateProgramWithSource(cl_context handle, cl_uint count, const cha
       source.append(strings[index], strnlen(strings[index], limit));
     }
     return create<Program>(context, std::move(source));
+  });
+}
+
+cl_program clCreateProgramWithIL(cl_context handle, const void *il, size_t bytes, cl_int *status) {
+  return apiCall(__func__, handle, status, [&] {
+    auto &context = unwrap<Context>(handle);
+    require(il && bytes > 0, CL_INVALID_VALUE, "il is null or empty");
+    return create<Program>(context, std::span(static_cast<const std::byte *>(il), bytes));
   });
 }
 
@@ -170,6 +179,24 @@ cl_program clCreateProgramWithBuiltInKernels(cl_context handle, cl_uint count,
 
 cl_int clRetainProgram(cl_program program) { return retainHandle<Program>(__func__, program); }
 cl_int clReleaseProgram(cl_program program) { return releaseHandle<Program>(__func__, program); }
+
+cl_int clSetProgramReleaseCallback(cl_program program, BuildCallback /*callback*/,
+                                   void * /*userData*/) {
+  return apiCall(__func__, program, [&] {
+    unwrap<Program>(program);
+    fail(CL_INVALID_OPERATION, "the device runs no destructors of program-scope variables");
+  });
+}
+
+cl_int clSetProgramSpecializationConstant(cl_program handle, cl_uint id, size_t bytes,
+                                          const void *value) {
+  return apiCall(__func__, handle, [&] {
+    auto &program = unwrap<Program>(handle);
+    require(!program.il().empty(), CL_INVALID_PROGRAM, "the program was not made from SPIR-V");
+    requirePointer(value, "spec_value");
+    program.specialize(id, {static_cast<const std::byte *>(value), bytes});
+  });
+}
 
 cl_int clBuildProgram(cl_program handle, cl_uint count, const cl_device_id *listed,
                       const char *options, BuildCallback callback, void *userData) {

@@ -1,7 +1,7 @@
 #include "api/unsupported.h"
 
 #include "api/entry.h"
-#include "core/kernel.h"
+#include "core/memory.h"
 #include "core/queue.h"
 
 #include <tuple>
@@ -17,8 +17,6 @@ template <std::size_t Length> struct Literal {
 void requireValid(cl_context handle) { unwrap<Context>(handle); }
 void requireValid(cl_command_queue handle) { unwrap<Queue>(handle); }
 void requireValid(cl_mem handle) { unwrap<Memory>(handle); }
-void requireValid(cl_program handle) { unwrap<Program>(handle); }
-void requireValid(cl_kernel handle) { unwrap<Kernel>(handle); }
 void requireValid(const void * /*notAHandle*/) {}
 
 /// An entry point of any signature that checks its first parameter and then fails with `Code`.
@@ -53,29 +51,10 @@ cl_mem createNothing() { return nullptr; }
 
 void refuseUnsupportedFeatures(cl_icd_dispatch &table) {
 #define REFUSE(name) refuse<#name>(table.name)
-  // Shared virtual memory
-  REFUSE(clSVMAlloc);
-  REFUSE(clSVMFree);
-  REFUSE(clEnqueueSVMFree);
-  REFUSE(clEnqueueSVMMemcpy);
-  REFUSE(clEnqueueSVMMemFill);
-  REFUSE(clEnqueueSVMMap);
-  REFUSE(clEnqueueSVMUnmap);
-  REFUSE(clEnqueueSVMMigrateMem);
-  REFUSE(clSetKernelArgSVMPointer);
-  REFUSE(clSetKernelExecInfo);
-
   // Pipes and device-side enqueue
   REFUSE(clCreatePipe);
   refuse<"clGetPipeInfo", CL_INVALID_MEM_OBJECT>(table.clGetPipeInfo);
   REFUSE(clSetDefaultDeviceCommandQueue);
-
-  // Intermediate languages, program clean-up and sub-groups
-  REFUSE(clCreateProgramWithIL);
-  REFUSE(clSetProgramSpecializationConstant);
-  REFUSE(clSetProgramReleaseCallback);
-  REFUSE(clGetKernelSubGroupInfo);
-  REFUSE(clGetKernelSubGroupInfoKHR);
 
   // cl_ext_device_fission, which clCreateSubDevices has replaced
   REFUSE(clCreateSubDevicesEXT);

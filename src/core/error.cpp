@@ -1,5 +1,7 @@
 #include "core/error.h"
 
+#include <CL/cl_ext.h>
+
 namespace trefoil {
 
 const char *errorName(cl_int code) {
@@ -59,6 +61,13 @@ const char *errorName(cl_int code) {
     NAME(CL_INVALID_COMPILER_OPTIONS);
     NAME(CL_INVALID_LINKER_OPTIONS);
     NAME(CL_INVALID_DEVICE_PARTITION_COUNT);
+    NAME(CL_INVALID_PIPE_SIZE);
+    NAME(CL_INVALID_DEVICE_QUEUE);
+    NAME(CL_INVALID_SPEC_ID);
+    NAME(CL_INVALID_COMMAND_BUFFER_KHR);
+    NAME(CL_INVALID_SYNC_POINT_WAIT_LIST_KHR);
+    NAME(CL_INCOMPATIBLE_COMMAND_QUEUE_KHR);
+    NAME(CL_INVALID_MUTABLE_COMMAND_KHR);
   default: return "error";
   }
 #undef NAME

@@ -2,12 +2,12 @@
 
 #include "contract/capabilities.h"
 #include "core/event.h"
-#include "core/image.h"
+#include "core/layout.h"
+#include "core/timeline.h"
 #include "runtime/floating_point.h"
 #include "runtime/kernel_work.h"
 
 #include <algorithm>
-#include <cstring>
 
 namespace trefoil {
 namespace {
@@ -48,8 +48,27 @@ std::optional<Size3> checkedLocalSize(const KernelSignature &kernel, const NdRan
   return local;
 }
 
-template <typename T> void writeSlot(std::byte *slot, const T &value) {
-  std::memcpy(slot, static_cast<const void *>(&value), sizeof(T));
+/// By the device's position in the program.
+std::vector<std::shared_ptr<CompiledKernel>> findCode(const Program::KernelSource &source,
+                                                      std::string_view name) {
+  std::vector<std::shared_ptr<CompiledKernel>> code;
+  for (const auto &executable : source.executables())
+    code.push_back(executable ? findKernel(*executable, name) : nullptr);
+  return code;
+}
+
+const KernelSignature &anySignature(std::span<const std::shared_ptr<CompiledKernel>> code,
+                                    std::string_view name) {
+  for (const auto &kernel : code)
+    if (kernel) return kernel->signature();
+  fail(CL_INVALID_KERNEL_NAME, "the program has no kernel named \"{}\"", name);
+}
+
+LaunchRequest requestFor(const Device &device, const NdRange &range) {
+  return {.dimensions = range.dimensions,
+          .globalSize = range.globalSize,
+          .globalOffset = range.globalOffset,
+          .computeUnits = device.computeUnits()};
 }
 
 } // namespace
@@ -66,49 +85,21 @@ bool Kernel::isDefinedAlike(const Program::KernelSource &source, std::string_vie
 }
 
 Kernel::Kernel(const Program::KernelSource &source, std::string_view name)
-    : ContextObject(source.program().context()), source_(source) {
-  for (const auto &executable : source_.executables())
-    if (code_.emplace_back(executable ? findKernel(*executable, name) : nullptr))
-      signature_ = &code_.back()->signature();
-  require(signature_ != nullptr, CL_INVALID_KERNEL_NAME, "the program has no kernel named \"{}\"",
-          name);
+    : ContextObject(source.program().context()), source_(source), code_(findCode(source, name)),
+      signature_(&anySignature(code_, name)), arguments_(*signature_) {
   require(isDefinedAlike(source_, name), CL_INVALID_KERNEL_DEFINITION,
           "kernel {} does not have the same parameters on all devices", name);
-  arguments_.resize(signature_->arguments.size());
-  values_.resize(signature_->argumentBlockBytes);
 }
 
 Kernel::Kernel(const Kernel &other)
     : ContextObject(other.context()), source_(other.source_), code_(other.code_),
-      signature_(other.signature_), arguments_(other.arguments_), values_(other.values_) {}
+      signature_(other.signature_), arguments_(other.arguments_) {}
 
 const ArgumentSignature &Kernel::parameter(cl_uint index) const {
-  require(index < arguments_.size(), CL_INVALID_ARG_INDEX,
+  require(index < signature_->arguments.size(), CL_INVALID_ARG_INDEX,
           "arg_index is {}, but kernel {} has {} arguments", index, signature_->name,
-          arguments_.size());
+          signature_->arguments.size());
   return signature_->arguments[index];
-}
-
-std::uint64_t Kernel::localBytes() const {
-  std::uint64_t bytes = signature_->localBytes;
-  for (const Argument &argument : arguments_)
-    bytes = saturatingAdd(bytes, argument.localBytes);
-  return bytes;
-}
-
-void Kernel::setValue(cl_uint index, const void *value) {
-  const ArgumentSignature &slot = parameter(index);
-  std::copy_n(static_cast<const std::byte *>(value), slot.size, values_.data() + slot.offset);
-  arguments_[index].isSet = true;
-}
-
-void Kernel::setMemory(cl_uint index, Memory *memory) {
-  arguments_[index] = {.isSet = true};
-  if (memory) arguments_[index].memory = memory->weak_from_this();
-}
-
-void Kernel::setLocalBytes(cl_uint index, std::uint64_t bytes) {
-  arguments_[index] = {.isSet = true, .localBytes = bytes};
 }
 
 const std::shared_ptr<CompiledKernel> &Kernel::codeFor(const Device &device) const {
@@ -118,57 +109,40 @@ const std::shared_ptr<CompiledKernel> &Kernel::codeFor(const Device &device) con
   return code_[*position];
 }
 
-std::unique_ptr<runtime::Work> Kernel::launch(const Device &device, const NdRange &range) const {
-  const std::shared_ptr<CompiledKernel> &code = codeFor(device);
-  runtime::ArgumentBlock block(values_);
-  LaunchRequest request{.arguments = block.bytes(),
-                        .dimensions = range.dimensions,
-                        .globalSize = range.globalSize,
-                        .globalOffset = range.globalOffset,
-                        .computeUnits = device.computeUnits()};
-  std::vector<MemoryExtent> extents(arguments_.size());
-  runtime::Owners owners;
-  owners.reserve(arguments_.size() + 1);
-  owners.push_back(code);
+void Kernel::requireValidRange(const Device &device, const NdRange &range) const {
+  const KernelSignature &signature = codeFor(device)->signature();
+  if (volume(range.globalSize) > 0) checkedLocalSize(signature, range);
+}
 
-  std::uint64_t localBytes = code->signature().localBytes;
-  for (std::size_t index = 0; index < arguments_.size(); ++index) {
-    const Argument &argument = arguments_[index];
-    const ArgumentSignature &parameter = signature_->arguments[index];
-    std::byte *slot = block.bytes().data() + parameter.offset;
-    require(argument.isSet, CL_INVALID_KERNEL_ARGS, "argument {} ({}) of kernel {} is not set",
-            index, parameter.name, signature_->name);
-    if (parameter.kind == ArgumentKind::LocalPointer) {
-      writeSlot(slot, request.localArgumentBytes);
-      request.localArgumentBytes +=
-          (argument.localBytes + kMemoryAlignment - 1) & -kMemoryAlignment;
-      localBytes = saturatingAdd(localBytes, argument.localBytes);
-    } else if (argument.memory) {
-      std::shared_ptr<Object> owner = argument.memory->lock();
-      require(owner != nullptr, CL_INVALID_MEM_OBJECT,
-              "argument {} ({}) of kernel {} has been released", index, parameter.name,
-              signature_->name);
-      auto &memory = static_cast<Memory &>(*owner);
-      extents[index] = {memory.data(), memory.bytes()};
-      if (memory.isBuffer())
-        writeSlot(slot, extents[index].begin);
-      else
-        writeSlot(slot, static_cast<Image &>(memory).descriptor());
-      owners.push_back(std::move(owner));
-    }
-  }
+Size3 Kernel::suggestLocalSize(const Device &device, const NdRange &range) const {
+  return codeFor(device)->suggestLocalSize(requestFor(device, range));
+}
+
+std::unique_ptr<runtime::Work> Kernel::launch(const Device &device, const NdRange &range,
+                                              const KernelArguments &arguments) const {
+  const std::shared_ptr<CompiledKernel> &code = codeFor(device);
+  BoundArguments bound = arguments.bind(context());
+  bound.owners.push_back(code);
+  const std::uint64_t localBytes =
+      saturatingAdd(code->signature().localBytes, arguments.localBytes());
   require(localBytes <= kMaxLocalBytes, CL_OUT_OF_RESOURCES,
           "kernel {} needs {} bytes of local memory; the limit is {}", signature_->name, localBytes,
           kMaxLocalBytes);
   if (volume(range.globalSize) == 0) return nullptr;
+
+  LaunchRequest request = requestFor(device, range);
   request.localSize = checkedLocalSize(code->signature(), range);
-  request.extents = extents;
+  request.arguments = bound.block.bytes();
+  request.extents = bound.extents;
+  request.localArgumentBytes = bound.localArgumentBytes;
 
   const runtime::DefaultFloatingPoint environment;
+  const CompilerTimer timer;
   const Dispatch dispatch = code->prepare(request);
+  if (dispatch.isNewCode) timer.endCodeGeneration(signature_->name);
   try {
-    auto work = runtime::makeKernelWork(dispatch, std::move(block), scheduler().seats());
-    work->owners = std::move(owners);
+    auto work = runtime::makeKernelWork(dispatch, std::move(bound.block), scheduler().seats());
+    work->owners = std::move(bound.owners);
     return work;
   } catch (const std::bad_alloc &) {
     fail(

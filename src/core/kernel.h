@@ -1,8 +1,7 @@
 #pragma once
 
-#include "core/memory.h"
+#include "core/kernel_arguments.h"
 #include "core/program.h"
-#include "runtime/work.h"
 
 namespace trefoil {
 
@@ -31,32 +30,29 @@ public:
   /// Fails with CL_INVALID_ARG_INDEX.
   const ArgumentSignature &parameter(cl_uint index) const;
   bool describesArguments() const { return source_.describesArguments(); }
-  /// Declared variables and arguments together.
-  std::uint64_t localBytes() const;
+  KernelArguments &arguments() { return arguments_; }
+  const KernelArguments &arguments() const { return arguments_; }
 
-  /// `value` is what the argument's slot holds: the bytes of a value, or a sampler's bits.
-  void setValue(cl_uint index, const void *value);
-  /// A buffer, an image or null. The kernel does not keep it alive.
-  void setMemory(cl_uint index, Memory *memory);
-  void setLocalBytes(cl_uint index, std::uint64_t bytes);
+  /// The checks of `launch` that read no argument.
+  void requireValidRange(const Device &device, const NdRange &range) const;
+  /// What `launch` chooses for a range that is not empty, and has no local size.
+  Size3 suggestLocalSize(const Device &device, const NdRange &range) const;
 
-  /// Captures the arguments, and generates code if none fits. Null for an empty range.
-  std::unique_ptr<runtime::Work> launch(const Device &device, const NdRange &range) const;
+  /// Captures the arguments, and generates code if none fits. The work may run any number of
+  /// times. Null for an empty range.
+  std::unique_ptr<runtime::Work> launch(const Device &device, const NdRange &range,
+                                        const KernelArguments &arguments) const;
+  std::unique_ptr<runtime::Work> launch(const Device &device, const NdRange &range) const {
+    return launch(device, range, arguments_);
+  }
 
 private:
-  struct Argument {
-    bool isSet = false;
-    std::optional<std::weak_ptr<Object>> memory;
-    std::uint64_t localBytes = 0;
-  };
-
   const std::shared_ptr<CompiledKernel> &codeFor(const Device &device) const;
 
   Program::KernelSource source_;
   std::vector<std::shared_ptr<CompiledKernel>> code_; ///< By the device's position in the program.
-  const KernelSignature *signature_ = nullptr;
-  std::vector<Argument> arguments_;
-  std::vector<std::byte> values_; ///< An argument block that lacks its addresses.
+  const KernelSignature *signature_;
+  KernelArguments arguments_;
 };
 
 } // namespace trefoil

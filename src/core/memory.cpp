@@ -4,7 +4,31 @@ namespace trefoil {
 
 Memory::Memory(Context &context, Description description)
     : ContextObject(context), description_(std::move(description)),
-      data_(description_.hostPointer) {}
+      data_(description_.hostPointer) {
+  if (description_.hostPointer) {
+    allocation_ = context.allocations.find(description_.hostPointer);
+    if (allocation_)
+      require(bytes() <= allocation_->bytesFrom(description_.hostPointer),
+              isBuffer() ? CL_INVALID_BUFFER_SIZE : CL_INVALID_IMAGE_SIZE,
+              "the object takes {} bytes, but the allocation ends {} bytes after host_ptr", bytes(),
+              allocation_->bytesFrom(description_.hostPointer));
+  } else if (description_.hasDeviceAddress && !description_.parent) {
+    allocation_ = context.allocations.add({.origin = Allocation::Origin::Buffer,
+                                           .bytes = bytes(),
+                                           .isReadOnly = (flags() & CL_MEM_READ_ONLY) != 0},
+                                          CL_MEM_OBJECT_ALLOCATION_FAILURE);
+    data_ = allocation_->data();
+  }
+}
+
+Memory::~Memory() {
+  destructorCallbacks.run();
+  if (allocation_ && !description_.hostPointer) context().allocations.remove(allocation_->data());
+}
+
+bool Memory::usesSvmPointer() const {
+  return allocation_ && allocation_->description().origin == Allocation::Origin::Svm;
+}
 
 const Memory &Memory::root() const {
   return description_.parent ? description_.parent->root() : *this;

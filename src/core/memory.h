@@ -14,7 +14,8 @@ inline constexpr cl_mem_flags kHostAccessFlags =
 inline constexpr cl_mem_flags kHostPointerFlags =
     CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
 
-/// A buffer, and the base of an image. Its bytes are its own, the application's, or a parent's.
+/// A buffer, and the base of an image or a pipe. Its bytes are its own, the application's, or a
+/// parent's.
 class Memory : public ContextObject<cl_mem, ObjectKind::Memory, CL_INVALID_MEM_OBJECT> {
 public:
   static constexpr std::string_view kName = "memory object";
@@ -27,15 +28,19 @@ public:
     std::shared_ptr<Memory> parent;   ///< Of a sub-buffer, or of an image made from a buffer.
     std::uint64_t offset = 0;         ///< In the parent.
     std::vector<cl_mem_properties> properties;
+    bool hasDeviceAddress = false;
   };
 
   Memory(Context &context, Description description);
-  ~Memory() override { destructorCallbacks.run(); }
+  ~Memory() override;
 
   const Description &description() const { return description_; }
   cl_mem_flags flags() const { return description_.flags; }
   std::uint64_t bytes() const { return description_.bytes; }
   bool isBuffer() const { return description_.type == CL_MEM_OBJECT_BUFFER; }
+  bool isImage() const { return !isBuffer() && description_.type != CL_MEM_OBJECT_PIPE; }
+  /// Whether the host pointer is in memory from clSVMAlloc.
+  bool usesSvmPointer() const;
 
   /// The object that holds the bytes, and where in it they start.
   const Memory &root() const;
@@ -61,6 +66,8 @@ private:
   std::atomic<std::byte *> data_;
   mutable std::mutex mutex_;
   std::optional<runtime::Storage> storage_;
+  /// The one that the host pointer is in, or else the storage of a buffer with a device address.
+  std::shared_ptr<const Allocation> allocation_;
   std::multiset<const void *> mappings_;
 };
 

@@ -23,6 +23,8 @@ enum class ObjectKind : std::uint8_t {
   Program,
   Kernel,
   Event,
+  CommandBuffer,
+  MutableCommand,
 };
 
 /// Objects own each other through shared_ptr. All of the application's references count as one

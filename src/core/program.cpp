@@ -1,6 +1,7 @@
 #include "core/program.h"
 
 #include "core/compiler_library.h"
+#include "core/timeline.h"
 #include "runtime/floating_point.h"
 
 #include <algorithm>
@@ -39,6 +40,14 @@ Program::Program(Context &context, std::string source)
     : ContextObject(context), devices_(context.devices()), source_(std::move(source)),
       builds_(devices_.size()) {}
 
+Program::Program(Context &context, std::span<const std::byte> il)
+    : ContextObject(context), devices_(context.devices()), il_(il.begin(), il.end()),
+      builds_(devices_.size()) {
+  const runtime::DefaultFloatingPoint environment;
+  ilSummary_ = compiler().inspectIl(il_);
+  require(ilSummary_.problem.empty(), CL_INVALID_VALUE, "{}", ilSummary_.problem);
+}
+
 Program::Program(Context &context, Devices devices, std::vector<Code> binaries)
     : ContextObject(context), devices_(std::move(devices)), binaries_(std::move(binaries)),
       builds_(devices_.size()) {
@@ -53,36 +62,53 @@ Program::Code Program::load(std::span<const std::byte> binary) {
   return std::move(result.program);
 }
 
+void Program::specialize(cl_uint id, std::span<const std::byte> value) {
+  const auto declared = ilSummary_.constantBytes.find(id);
+  require(declared != ilSummary_.constantBytes.end(), CL_INVALID_SPEC_ID,
+          "the module has no specialisation constant {}", id);
+  require(value.size() == declared->second, CL_INVALID_VALUE,
+          "spec_size is {}, but specialisation constant {} has {} bytes", value.size(), id,
+          declared->second);
+  const std::lock_guard guard(mutex_);
+  constants_[id].assign(value.begin(), value.end());
+}
+
 Program::Build Program::buildFor(const Device &device) const {
   const std::lock_guard guard(mutex_);
   return builds_[positionOf(device)];
 }
 
 std::optional<Error> Program::build(const Devices &devices, const char *optionsOrNull) {
-  require(source_ || !binaries_.empty(), CL_INVALID_OPERATION,
+  require(source_ || !il_.empty() || !binaries_.empty(), CL_INVALID_OPERATION,
           "the program was made by clLinkProgram, and cannot be built again");
   const std::string options = optionsOrNull ? optionsOrNull : "";
   // Other drivers describe arguments after such a build too, so programs come to rely on it.
-  const bool describesArguments = source_ && !optionsOrNull;
+  const bool describesArguments = binaries_.empty() && !optionsOrNull;
   std::vector<Step> steps;
   for (const std::size_t position : positionsCoveredBy(devices))
     steps.push_back(
-        {position, source_ ? Inputs() : Inputs{binaries_[position]}, describesArguments});
-  return runSteps(steps, options, {CL_INVALID_BUILD_OPTIONS, CL_BUILD_PROGRAM_FAILURE},
+        {position, binaries_.empty() ? Inputs() : Inputs{binaries_[position]}, describesArguments});
+  return runSteps(steps, options, {"build", CL_INVALID_BUILD_OPTIONS, CL_BUILD_PROGRAM_FAILURE},
                   [&](const Inputs &inputs) {
-                    return source_ ? compiler().build(*source_, options)
-                                   : compiler().rebuild(inputs[0], options);
+                    if (source_) return compiler().build(*source_, options);
+                    if (!il_.empty()) return translateIl(options, ProgramKind::Executable);
+                    return compiler().rebuild(inputs[0], options);
                   });
 }
 
 std::optional<Error> Program::compile(const Devices &devices, const std::string &options,
                                       std::span<const EmbeddedHeader> headers) {
-  require(source_.has_value(), CL_INVALID_OPERATION, "the program has no source to compile");
+  require(source_ || !il_.empty(), CL_INVALID_OPERATION,
+          "the program has no source or SPIR-V to compile");
   std::vector<Step> steps;
   for (const std::size_t position : positionsCoveredBy(devices))
     steps.push_back({position});
-  return runSteps(steps, options, {CL_INVALID_COMPILER_OPTIONS, CL_COMPILE_PROGRAM_FAILURE},
-                  [&](const Inputs &) { return compiler().compile(*source_, options, headers); });
+  return runSteps(steps, options,
+                  {"compile", CL_INVALID_COMPILER_OPTIONS, CL_COMPILE_PROGRAM_FAILURE},
+                  [&](const Inputs &) {
+                    return source_ ? compiler().compile(*source_, options, headers)
+                                   : translateIl(options, ProgramKind::Object);
+                  });
 }
 
 std::optional<Error> Program::link(std::span<Program *const> inputs, const std::string &options) {
@@ -104,8 +130,15 @@ std::optional<Error> Program::link(std::span<Program *const> inputs, const std::
   }
   require(!steps.empty(), CL_INVALID_OPERATION,
           "no input program is a compiled object or a library");
-  return runSteps(steps, options, {CL_INVALID_LINKER_OPTIONS, CL_LINK_PROGRAM_FAILURE},
+  return runSteps(steps, options, {"link", CL_INVALID_LINKER_OPTIONS, CL_LINK_PROGRAM_FAILURE},
                   [&](const Inputs &codes) { return compiler().link(codes, options); });
+}
+
+BuildResult Program::translateIl(const std::string &options, ProgramKind kind) const {
+  std::unique_lock guard(mutex_);
+  const SpecializationConstants constants = constants_;
+  guard.unlock();
+  return compiler().buildIl(il_, constants, options, kind);
 }
 
 std::size_t Program::positionOf(const Device &device) const {
@@ -127,7 +160,7 @@ std::vector<std::size_t> Program::positionsCoveredBy(const Devices &devices) con
 }
 
 std::optional<Error>
-Program::runSteps(const std::vector<Step> &steps, const std::string &options, ErrorCodes codes,
+Program::runSteps(const std::vector<Step> &steps, const std::string &options, Activity activity,
                   const std::function<BuildResult(const Inputs &)> &translate) {
   const auto forEachBuild = [&](auto change) {
     for (const Step &step : steps)
@@ -151,7 +184,9 @@ Program::runSteps(const std::vector<Step> &steps, const std::string &options, Er
       // All devices run the same code, so equal inputs are translated once.
       if (!translated || *translated != step.inputs) {
         guard.unlock();
+        const CompilerTimer timer;
         result = translate(step.inputs);
+        timer.endBuild(activity.name);
         guard.lock();
         translated = &step.inputs;
       }
@@ -165,11 +200,11 @@ Program::runSteps(const std::vector<Step> &steps, const std::string &options, Er
                                   step.describesArguments ||
                                   options.find("-cl-kernel-arg-info") != std::string::npos};
       if (result.status == BuildStatus::InvalidOptions)
-        failure.emplace(codes.invalidOptions, result.log);
+        failure.emplace(activity.invalidOptions, result.log);
       else if (result.status == BuildStatus::InvalidBinary)
         failure.emplace(CL_INVALID_BINARY, result.log);
       else if (!succeeded)
-        failure.emplace(codes.failure, result.log);
+        failure.emplace(activity.failure, result.log);
     }
   } catch (const std::exception &cause) {
     if (!guard) guard.lock();

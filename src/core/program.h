@@ -50,6 +50,8 @@ public:
 
   /// From source, for all devices of the context.
   Program(Context &context, std::string source);
+  /// From a SPIR-V module, for all devices of the context. Fails with CL_INVALID_VALUE.
+  Program(Context &context, std::span<const std::byte> il);
   /// From one binary for each device. With no binaries, a program for `link` to fill.
   Program(Context &context, Devices devices, std::vector<Code> binaries);
 
@@ -58,6 +60,10 @@ public:
 
   const Devices &devices() const { return devices_; }
   const std::optional<std::string> &source() const { return source_; }
+  /// Empty unless the program was made from SPIR-V.
+  std::span<const std::byte> il() const { return il_; }
+  /// For later builds. Fails with CL_INVALID_SPEC_ID, or with CL_INVALID_VALUE for a wrong size.
+  void specialize(cl_uint id, std::span<const std::byte> value);
   /// Fails with CL_INVALID_DEVICE if the program is not for the device.
   Build buildFor(const Device &device) const;
 
@@ -75,22 +81,27 @@ private:
     Inputs inputs;
     bool describesArguments = false; ///< Whatever the options of this step say.
   };
-  struct ErrorCodes {
+  struct Activity {
+    std::string_view name;
     cl_int invalidOptions, failure;
   };
 
+  BuildResult translateIl(const std::string &options, ProgramKind kind) const;
   std::size_t positionOf(const Device &device) const;
   std::vector<std::size_t> positionsCoveredBy(const Devices &devices) const;
   std::optional<Error> runSteps(const std::vector<Step> &steps, const std::string &options,
-                                ErrorCodes codes,
+                                Activity activity,
                                 const std::function<BuildResult(const Inputs &)> &translate);
 
   Devices devices_;
   std::optional<std::string> source_;
   std::vector<Code> binaries_;
+  std::vector<std::byte> il_;
+  IlSummary ilSummary_;
 
   mutable std::mutex mutex_;
   std::vector<Build> builds_;
+  SpecializationConstants constants_;
   std::size_t kernelCount_ = 0;
 };
 

@@ -1,0 +1,130 @@
+// Shared virtual memory. All of it is fine-grained, so maps and migrations only order commands.
+#include "api/memory.h"
+#include "api/shared_memory.h"
+#include "api/submission.h"
+
+using namespace trefoil;
+
+namespace {
+
+using FreeFunction = void(CL_CALLBACK *)(cl_command_queue, cl_uint, void **, void *);
+
+class FreeWork final : public runtime::Work {
+public:
+  FreeWork(Queue &queue, std::span<void *const> pointers, FreeFunction function, void *userData)
+      : queue_(share(queue)), pointers_(pointers.begin(), pointers.end()), function_(function),
+        userData_(userData) {}
+
+private:
+  void run(std::uint64_t, std::uint64_t, unsigned) noexcept override {
+    if (function_)
+      return function_(queue_->handle(), pointers_.size(), pointers_.data(), userData_);
+    for (const void *pointer : pointers_)
+      queue_->context().allocations.remove(pointer);
+  }
+
+  std::shared_ptr<Queue> queue_;
+  std::vector<void *> pointers_;
+  FreeFunction function_;
+  void *userData_;
+};
+
+void requireValidSvmFlags(cl_svm_mem_flags flags) {
+  require((flags & ~(kKernelAccessFlags | CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS)) == 0,
+          CL_INVALID_VALUE, "flags {:#x} has bits that shared virtual memory does not take", flags);
+  requireValidFlags(flags & kKernelAccessFlags);
+  require(!(flags & CL_MEM_SVM_ATOMICS) || (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER), CL_INVALID_VALUE,
+          "CL_MEM_SVM_ATOMICS needs CL_MEM_SVM_FINE_GRAIN_BUFFER");
+}
+
+} // namespace
+
+void *clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t bytes, cl_uint alignment) {
+  return apiCall(__func__, handle, nullptr, [&] {
+    auto &context = unwrap<Context>(handle);
+    requireValidSvmFlags(flags);
+    return allocateShared(context,
+                          {.origin = Allocation::Origin::Svm,
+                           .bytes = bytes,
+                           .isReadOnly = (flags & CL_MEM_READ_ONLY) != 0},
+                          alignment);
+  });
+}
+
+void clSVMFree(cl_context handle, void *pointer) {
+  apiCall(__func__, handle, [&] {
+    auto &context = unwrap<Context>(handle);
+    if (pointer) requireFreeable(context, Allocation::Origin::Svm, pointer);
+    context.allocations.remove(pointer);
+  });
+}
+
+cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void **listed, FreeFunction function,
+                        void *userData, cl_uint waitCount, const cl_event *waitList,
+                        cl_event *event) {
+  return apiCall(__func__, queue, [&] {
+    Submission submission(queue, waitCount, waitList, event);
+    const auto pointers = optionalList(listed, count, "svm_pointers");
+    for (const void *pointer : pointers)
+      if (pointer && !function)
+        requireFreeable(submission.queue().context(), Allocation::Origin::Svm, pointer);
+    submission.submit({CL_COMMAND_SVM_FREE, std::make_unique<FreeWork>(submission.queue(), pointers,
+                                                                       function, userData)});
+  });
+}
+
+cl_int clEnqueueSVMMemcpy(cl_command_queue queue, cl_bool blocking, void *destination,
+                          const void *source, size_t bytes, cl_uint waitCount,
+                          const cl_event *waitList, cl_event *event) {
+  return apiCall(__func__, queue, [&] {
+    Submission submission(queue, waitCount, waitList, event);
+    submission.submit({CL_COMMAND_SVM_MEMCPY,
+                       pointerCopyWork(submission.queue().context(), destination, source, bytes),
+                       blocking != CL_FALSE});
+  });
+}
+
+cl_int clEnqueueSVMMemFill(cl_command_queue queue, void *destination, const void *pattern,
+                           size_t patternBytes, size_t bytes, cl_uint waitCount,
+                           const cl_event *waitList, cl_event *event) {
+  return apiCall(__func__, queue, [&] {
+    Submission submission(queue, waitCount, waitList, event);
+    submission.submit(
+        {CL_COMMAND_SVM_MEMFILL,
+         pointerFillWork(submission.queue().context(), destination, pattern, patternBytes, bytes)});
+  });
+}
+
+cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, cl_map_flags flags, void *pointer,
+                       size_t bytes, cl_uint waitCount, const cl_event *waitList, cl_event *event) {
+  return apiCall(__func__, queue, [&] {
+    Submission submission(queue, waitCount, waitList, event);
+    checkedBytes(submission.queue().context(), pointer, bytes, "svm_ptr");
+    require(bytes > 0, CL_INVALID_VALUE, "size is 0");
+    requireValidMapFlags(flags);
+    submission.submit({CL_COMMAND_SVM_MAP, nullptr, blocking != CL_FALSE});
+  });
+}
+
+cl_int clEnqueueSVMUnmap(cl_command_queue queue, void *pointer, cl_uint waitCount,
+                         const cl_event *waitList, cl_event *event) {
+  return apiCall(__func__, queue, [&] {
+    Submission submission(queue, waitCount, waitList, event);
+    requirePointer(pointer, "svm_ptr");
+    submission.submit({CL_COMMAND_SVM_UNMAP});
+  });
+}
+
+cl_int clEnqueueSVMMigrateMem(cl_command_queue queue, cl_uint count, const void **pointers,
+                              const size_t *sizes, cl_mem_migration_flags flags, cl_uint waitCount,
+                              const cl_event *waitList, cl_event *event) {
+  return apiCall(__func__, queue, [&] {
+    Submission submission(queue, waitCount, waitList, event);
+    requiredList(pointers, count, "svm_pointers");
+    for (cl_uint index = 0; index < count; ++index)
+      checkedBytes(submission.queue().context(), pointers[index], sizes ? sizes[index] : 0,
+                   "one of svm_pointers");
+    requireValidMigrationFlags(flags);
+    submission.submit({CL_COMMAND_SVM_MIGRATE_MEM});
+  });
+}

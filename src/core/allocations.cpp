@@ -1,0 +1,32 @@
+#include "core/allocations.h"
+
+namespace trefoil {
+
+std::shared_ptr<const Allocation> Allocations::add(const Allocation::Description &description,
+                                                   cl_int error) {
+  try {
+    auto allocation = std::make_shared<const Allocation>(description);
+    const std::lock_guard guard(mutex_);
+    byAddress_.emplace(allocation->data(), allocation);
+    return allocation;
+  } catch (const std::bad_alloc &) {
+    fail(error, "there is no memory left for an allocation of {} bytes", description.bytes);
+  }
+}
+
+std::shared_ptr<const Allocation> Allocations::find(const void *pointer) const {
+  const std::lock_guard guard(mutex_);
+  const auto nearest = byAddress_.lower_bound(pointer);
+  if (nearest == byAddress_.end()) return nullptr;
+  const MemoryExtent extent = nearest->second->extent();
+  return std::less<const void *>()(pointer, extent.begin + extent.bytes) ? nearest->second
+                                                                         : nullptr;
+}
+
+void Allocations::remove(const void *pointer) noexcept {
+  decltype(byAddress_)::node_type removed; // Unmapped after the lock is released.
+  const std::lock_guard guard(mutex_);
+  removed = byAddress_.extract(pointer);
+}
+
+} // namespace trefoil
