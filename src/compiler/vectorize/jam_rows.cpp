@@ -75,6 +75,7 @@ private:
   void replicate(Instruction &original) {
     SmallVector<Value *> values{&original};
     IRBuilder<> builder(original.getNextNode());
+    builder.SetCurrentDebugLocation(original.getDebugLoc());
     for (unsigned row = 1; row < rows; ++row) {
       if (isRowId(&original)) {
         values.push_back(builder.CreateNUWAdd(&original, builder.getInt64(row)));
