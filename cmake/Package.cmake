@@ -9,21 +9,20 @@ set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/StagePackage.cmake)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION libs)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
-    "An installable client driver for OpenCL 3.0 that runs kernels on the SIMD
+    "An installable client driver for OpenCL that runs kernels on the SIMD
 lanes and cores of the CPU.")
 set(CPACK_DEBIAN_PACKAGE_PROVIDES opencl-icd)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# The driver runs their programs to read SPIR-V.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "llvm-spirv-15, spirv-tools")
 
 # The Debian packages whose code ends up in our files: as static libraries, as embedded headers
 # and bitcode, or as inline functions and templates.
 set(CPACK_TREFOIL_BUILT_USING
     llvm-22-dev libclang-22-dev libclang-common-22-dev libclc-22 libfmt-dev libtbb-dev
-    opencl-c-headers)
+    opencl-c-headers libcli11-dev nlohmann-json3-dev spirv-headers spirv-tools)
 if(TREFOIL_EXAMPLES)
-  list(APPEND CPACK_TREFOIL_BUILT_USING libcli11-dev libeigen3-dev)
-else()
-  # dpkg-shlibdeps learns of the loader only from the examples.
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-libopencl1 | libopencl1")
+  list(APPEND CPACK_TREFOIL_BUILT_USING libeigen3-dev)
 endif()
 set(CPACK_TREFOIL_LIBDIR ${CMAKE_INSTALL_LIBDIR})
 set(CPACK_TREFOIL_MULTIARCH ${CMAKE_LIBRARY_ARCHITECTURE})

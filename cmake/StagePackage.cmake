@@ -13,6 +13,11 @@ file(REMOVE ${installed})
 file(REMOVE_RECURSE ${root}${prefix}/etc)
 file(WRITE ${root}/etc/OpenCL/vendors/trefoil.icd "${libraries}/libtrefoil.so\n")
 
+file(GLOB manuals ${root}${prefix}/share/man/man1/*.1)
+foreach(manual IN LISTS manuals)
+  execute_process(COMMAND gzip -9n ${manual} COMMAND_ERROR_IS_FATAL ANY)
+endforeach()
+
 set(copyright ${root}${prefix}/share/doc/trefoil/copyright)
 file(WRITE ${copyright} "Trefoil contains code from the Debian packages below.\n"
                         "`apt-get source PACKAGE=VERSION` fetches the source of each.\n")

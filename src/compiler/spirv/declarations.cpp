@@ -1,0 +1,181 @@
+#include "compiler/spirv/declarations.h"
+
+#include "compiler/spirv/stand_ins.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/StringSet.h>
+
+namespace trefoil::compiler::spirv {
+namespace {
+
+/// Capabilities from here on come from extensions, some of which the translator does not know.
+constexpr std::uint32_t kFirstExtensionCapability = 4096;
+
+bool isWantedDecoration(const Instruction &decoration) {
+  switch (decoration[1]) {
+  case spv::DecorationAlignment:
+    if (!llvm::isPowerOf2_32(decoration[2]))
+      refuse("the alignment {} in the SPIR-V module is not a power of two", decoration[2]);
+    return true;
+  case spv::DecorationBuiltIn:
+  case spv::DecorationCPacked:
+  case spv::DecorationFPFastMathMode:
+  case spv::DecorationFPRoundingMode:
+  case spv::DecorationLinkageAttributes:
+  case spv::DecorationNoSignedWrap:
+  case spv::DecorationNoUnsignedWrap:
+  case spv::DecorationSaturatedConversion:
+  case spv::DecorationVolatile: return true;
+  case spv::DecorationFuncParamAttr: return decoration[2] <= spv::FunctionParameterAttributeNoAlias;
+  default: return false;
+  }
+}
+
+bool isWantedMode(std::uint32_t mode) {
+  return llvm::is_contained({spv::ExecutionModeLocalSize, spv::ExecutionModeLocalSizeHint,
+                             spv::ExecutionModeVecTypeHint, spv::ExecutionModeContractionOff,
+                             spv::ExecutionModeSubgroupSize},
+                            mode);
+}
+
+bool isUnwanted(const Instruction &instruction) {
+  switch (instruction.opcode) {
+  case spv::OpCapability: return instruction[0] >= kFirstExtensionCapability;
+  case spv::OpDecorate: return !isWantedDecoration(instruction);
+  case spv::OpExecutionMode: return !isWantedMode(instruction[1]);
+  case spv::OpDecorateId:
+  case spv::OpExecutionModeId:
+  case spv::OpExtension:
+  case spv::OpMemberDecorate: return true;
+  default: return false;
+  }
+}
+
+void makeSizesLiteral(Instruction &mode, const Definitions &definitions) {
+  if (mode[1] != spv::ExecutionModeLocalSizeId) return;
+  mode.opcode = spv::OpExecutionMode;
+  mode.operands[1] = literal(spv::ExecutionModeLocalSize);
+  for (Operand &size : llvm::drop_begin(mode.operands, 2)) {
+    const Instruction constant = definitions.lookup(size.word);
+    if (constant.opcode != spv::OpConstant && constant.opcode != spv::OpSpecConstant)
+      refuse("the operands of LocalSizeId must be OpConstant or OpSpecConstant");
+    size = literal(constant[0]);
+  }
+}
+
+void simplifyModes(Binary &binary, const Definitions &definitions) {
+  for (Instruction &mode : binary.globals) {
+    if (mode.opcode == spv::OpExecutionModeId) makeSizesLiteral(mode, definitions);
+    if (mode.opcode == spv::OpExecutionMode && mode[1] == spv::ExecutionModeLocalSize &&
+        llvm::is_contained({mode[2], mode[3], mode[4]}, 0U))
+      refuse("a kernel of the SPIR-V module requires a local size of 0");
+  }
+}
+
+/// Producers also make entry points of the blocks that kernels enqueue. The host cannot pass the
+/// generic pointer that those take.
+void dropBlockEntryPoints(Binary &binary, const Definitions &definitions) {
+  llvm::DenseSet<Id> blocks;
+  for (const Function &function : binary.functions)
+    for (const Instruction &parameter : llvm::drop_begin(function.head)) {
+      const Instruction type = definitions.lookup(parameter.type);
+      if (type.opcode == spv::OpTypePointer && type[0] == spv::StorageClassGeneric)
+        blocks.insert(function.result());
+    }
+  std::erase_if(binary.globals, [&](const Instruction &global) {
+    return (global.opcode == spv::OpEntryPoint && blocks.contains(global[1])) ||
+           (global.opcode == spv::OpExecutionMode && blocks.contains(global[0]));
+  });
+}
+
+struct Kernels {
+  llvm::DenseSet<Id> functions;
+  llvm::StringSet<> names;
+};
+
+Kernels takeInterfacesFromKernels(Binary &binary) {
+  Kernels kernels;
+  for (Instruction &entry : binary.globals) {
+    if (entry.opcode != spv::OpEntryPoint) continue;
+    const std::string name = entry.stringAt(2);
+    if (!kernels.functions.insert(entry[1]).second || !kernels.names.insert(name).second)
+      refuse("the entry point '{}' shares its function or its name with another", name);
+    entry.operands.resize(2);
+    entry.appendString(name);
+  }
+  return kernels;
+}
+
+/// A kernel's body is often exported under the kernel's name, and the translator's helpers for
+/// LLVM's intrinsics from every module that has them.
+void dropNeedlessLinkage(Binary &binary, const Kernels &kernels) {
+  llvm::StringSet<> names;
+  std::erase_if(binary.globals, [&](const Instruction &linkage) {
+    if (!linkage.isDecoration(spv::DecorationLinkageAttributes)) return false;
+    const std::string name = linkage.stringAt(2);
+    if (name.starts_with(kInstructionPrefix.data()) || name.starts_with(kInvokePrefix.data()))
+      refuse("the name '{}' is reserved", name);
+    if (linkage.operands.back().word == spv::LinkageTypeImport) return false;
+    if (kernels.functions.contains(linkage[0]) || kernels.names.contains(name) ||
+        name.starts_with("spirv.") || name.empty())
+      return true;
+    if (!names.insert(name).second) refuse("the SPIR-V module exports '{}' twice", name);
+    return false;
+  });
+}
+
+/// Names serve for kernel arguments, their struct types, and messages about functions.
+void simplifyNames(Binary &binary, const Kernels &kernels, const Definitions &definitions) {
+  llvm::DenseSet<Id> parameters, helpers;
+  for (const Function &function : binary.functions) {
+    if (!kernels.functions.contains(function.result())) helpers.insert(function.result());
+    for (const Instruction &parameter : llvm::drop_begin(function.head))
+      parameters.insert(parameter.result);
+  }
+  for (Instruction &name : binary.globals)
+    if (name.opcode == spv::OpName && helpers.contains(name[0]))
+      name = nameFor(name[0], llvm::formatv("%{}.{}", name.stringAt(1), name[0]).str());
+  std::erase_if(binary.globals, [&](const Instruction &name) {
+    if (name.opcode != spv::OpName) return false;
+    if (definitions.lookup(name[0]).opcode == spv::OpTypeStruct)
+      return name.stringAt(1).starts_with(kHandlePrefix.data());
+    return !parameters.contains(name[0]) && !helpers.contains(name[0]);
+  });
+}
+
+/// The translator takes an exported variable without an initializer for an imported one.
+void initializeVariables(Binary &binary, const Definitions &definitions) {
+  llvm::DenseSet<Id> undefined;
+  Instructions globals;
+  for (Instruction &global : binary.globals) {
+    if (global.isDecoration(spv::DecorationBuiltIn) ||
+        (global.isDecoration(spv::DecorationLinkageAttributes) &&
+         global.operands.back().word == spv::LinkageTypeImport))
+      undefined.insert(global[0]);
+    if (global.opcode == spv::OpVariable && global.operands.size() == 1 &&
+        global[0] != spv::StorageClassWorkgroup && !undefined.contains(global.result)) {
+      globals.push_back({spv::OpConstantNull, definitions.lookup(global.type)[1], binary.newId()});
+      global.operands.push_back(id(globals.back().result));
+    }
+    globals.push_back(std::move(global));
+  }
+  binary.globals = std::move(globals);
+}
+
+} // namespace
+
+void simplifyDeclarations(Binary &binary) {
+  const Definitions definitions = globalDefinitions(binary);
+  simplifyModes(binary, definitions);
+  std::erase_if(binary.globals, isUnwanted);
+  dropBlockEntryPoints(binary, definitions);
+  const Kernels kernels = takeInterfacesFromKernels(binary);
+  dropNeedlessLinkage(binary, kernels);
+  simplifyNames(binary, kernels, definitions);
+  initializeVariables(binary, definitions);
+  // All functions are inlined, so promises about them gain nothing.
+  for (Function &function : binary.functions)
+    function.head.front().operands[0] = literal(spv::FunctionControlMaskNone);
+}
+
+} // namespace trefoil::compiler::spirv

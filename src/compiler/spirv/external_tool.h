@@ -1,0 +1,27 @@
+// Runs another program as a filter, from inside an application that knows nothing of it.
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <string>
+
+namespace trefoil::compiler::spirv {
+
+struct ToolLimits {
+  std::uint64_t cpuSeconds = 0;
+  std::uint64_t memoryBytes = 0;
+};
+
+struct ToolResult {
+  std::string output;    ///< Empty if the tool failed.
+  std::string complaint; ///< Why, in a few lines.
+};
+
+/// `command` starts with an absolute path. The tool can open its input as /dev/stdin, and inherits
+/// neither descriptors nor environment. It must write output only on success, because an
+/// application that ignores or handles SIGCHLD takes the exit status away.
+/// Throws CompileError if the tool cannot be started.
+ToolResult runTool(llvm::ArrayRef<std::string> command, llvm::StringRef input, ToolLimits limits);
+
+} // namespace trefoil::compiler::spirv
