@@ -77,21 +77,21 @@ std::uint32_t GroupChecker::actingItem(const Attempt &attempt) const {
 }
 
 /// Calls `visit` with each cell, and whether it is one of local memory.
-[[gnu::always_inline]] inline void GroupChecker::forEachCell(const Attempt &attempt, auto &&visit) {
-  if (!isLocal(attempt))
-    return globalShadow.forEachCell(attempt.address, attempt.bytes,
-                                    [&](ShadowWord *cell) { visit(cell, false); });
+[[gnu::always_inline]] void GroupChecker::forEachCell(const Attempt &attempt, auto &&visit) {
+  const bool isInLocal = isLocal(attempt);
   // With a write unrecorded, its reads would look like faults.
-  if (localShadow.isIncomplete()) return;
-  localShadow.forEachCell(attempt.address - localBegin, attempt.bytes, [&](ShadowWord *cell) {
-    if (get(cell[kOwner]) != group + 1)
-      for (unsigned word = 0; word < kLocalWords; ++word)
-        set(cell[word], word == kOwner ? group + 1 : 0);
-    visit(cell, true);
-  });
+  if (isInLocal && localShadow.isIncomplete()) return;
+  ShadowMemory &shadow = isInLocal ? localShadow : globalShadow;
+  shadow.forEachCell(attempt.address - (isInLocal ? localBegin : 0), attempt.bytes,
+                     [&](ShadowWord *cell) {
+                       if (isInLocal && get(cell[kOwner]) != group + 1)
+                         for (unsigned word = 0; word < kLocalWords; ++word)
+                           set(cell[word], word == kOwner ? group + 1 : 0);
+                       visit(cell, isInLocal);
+                     });
 }
 
-inline bool GroupChecker::isInBounds(const Attempt &attempt) {
+bool GroupChecker::isInBounds(const Attempt &attempt) {
   const Bounds &bounds = launch.objects[attempt.object];
   bool fits = bounds.holds(attempt.offset, attempt.bytes);
   bool isNull = bounds.bytes == MemoryExtent::kUnknown && attempt.address < kNullPageBytes;
@@ -100,17 +100,17 @@ inline bool GroupChecker::isInBounds(const Attempt &attempt) {
   return false;
 }
 
-inline void GroupChecker::remember(ShadowWord &word, std::uint32_t item, std::uint32_t site) const {
+void GroupChecker::remember(ShadowWord &word, std::uint32_t item, std::uint32_t site) const {
   if (order.isSettled(get(word), item)) set(word, order.record(item, site));
 }
 
-inline void GroupChecker::acquire(const Attempt &attempt) {
+void GroupChecker::acquire(const Attempt &attempt) {
   if (!sites[attempt.site].mayAcquire) return;
   attempt.item.hasAcquired = true;
   hasAcquired |= !isLocal(attempt);
 }
 
-Verdict GroupChecker::readWatched(const Attempt &attempt) {
+[[gnu::flatten]] Verdict GroupChecker::readWatched(const Attempt &attempt) {
   if (!isInBounds(attempt)) return kRefused;
   if (!isShared(attempt)) return kAllowed;
   const Site &site = sites[attempt.site];
@@ -138,7 +138,7 @@ Verdict GroupChecker::readWatched(const Attempt &attempt) {
 }
 
 /// Gives whether the memory is local and holds no value to update.
-inline bool GroupChecker::findWriteRaces(const Attempt &attempt, const void *value) {
+bool GroupChecker::findWriteRaces(const Attempt &attempt, const void *value) {
   const bool isPlain = sites[attempt.site].action == Action::Write;
   const std::uint32_t item = actingItem(attempt);
   Record write = 0, other = 0;
@@ -163,7 +163,7 @@ inline bool GroupChecker::findWriteRaces(const Attempt &attempt, const void *val
   return isUnwritten;
 }
 
-inline void GroupChecker::recordWrite(const Attempt &attempt, Verdict trace) {
+void GroupChecker::recordWrite(const Attempt &attempt, Verdict trace) {
   const Action action = sites[attempt.site].action;
   const std::uint32_t item = actingItem(attempt);
   forEachCell(attempt, [&](ShadowWord *cell, bool isInLocal) {
@@ -176,7 +176,8 @@ inline void GroupChecker::recordWrite(const Attempt &attempt, Verdict trace) {
   });
 }
 
-Verdict GroupChecker::write(const Attempt &attempt, const void *value, Verdict trace) {
+[[gnu::flatten]] Verdict GroupChecker::write(const Attempt &attempt, const void *value,
+                                             Verdict trace) {
   if (trace && !isLocal(attempt)) useUnwritten(trace);
   if (!isInBounds(attempt)) return kRefused;
   if (launch.objects[attempt.object].isReadOnly) {
@@ -254,7 +255,7 @@ Fault GroupChecker::faultOf(FaultKind kind, const Attempt &attempt) const {
           .count = attempt.bytes};
 }
 
-void GroupChecker::reportRace(const Attempt &attempt, Record earlier) {
+[[gnu::noinline]] void GroupChecker::reportRace(const Attempt &attempt, Record earlier) {
   const std::uint32_t otherSite = order.siteOf(earlier);
   // Atomics may have handed the memory over, as with a lock or in a last-block reduction.
   if (sites[otherSite].mayRelease &&

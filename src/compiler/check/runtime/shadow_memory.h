@@ -27,7 +27,8 @@ public:
   ~ShadowMemory();
 
   /// Calls `visit` with the first word of each cell of a range, but for pages that had no room.
-  void forEachCell(std::uintptr_t address, std::uint64_t bytes, auto &&visit) {
+  [[gnu::always_inline]] void forEachCell(std::uintptr_t address, std::uint64_t bytes,
+                                          auto &&visit) {
     while (bytes != 0) {
       std::uint64_t start = address % kPageBytes, length = std::min(bytes, kPageBytes - start);
       unsigned shift = std::countr_zero(start | length | kLargestCell);

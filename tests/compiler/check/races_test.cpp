@@ -1,0 +1,147 @@
+#include "check_test.h"
+
+namespace trefoil::test {
+namespace {
+
+using Races = CheckTest;
+
+TEST_F(Races, AReadAndAWriteNeedABarrierInEitherOrder) {
+  auto kernel = build(R"(kernel void rotate_tile(global int *out, int barriers) {
+    local int tile[16];
+    int lid = get_local_id(0);
+    tile[lid] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    tile[lid] = lid;
+    if (barriers & 1) barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_global_id(0)] = tile[(lid + 1) % 16];
+    if (barriers & 2) barrier(CLK_LOCAL_MEM_FENCE);
+    tile[lid] = -1;
+  })");
+  EXPECT_EQ(reportsOf(kernel, {64, 16}, ints(64), 3), "");
+  EXPECT_THAT(reportsOf(kernel, {64, 16}, ints(64), 2),
+              isOneReport("data race on local memory", "<source>:6:", "<source>:8:", "'tile'"));
+  EXPECT_THAT(reportsOf(kernel, {64, 16}, ints(64), 1), isOneReport("<source>:8:", "<source>:10:"));
+}
+
+TEST_F(Races, ABarrierOrdersGlobalMemoryOnlyWithinItsGroup) {
+  auto kernel = build(R"(kernel void swap(global int *a, global int *out, int partner) {
+    int i = get_global_id(0);
+    a[i] = i;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    out[i] = a[i ^ partner];
+  })");
+  EXPECT_EQ(reportsOf(kernel, {1 << 16, 16}, ints(1 << 16), ints(1 << 16), 15), "");
+  EXPECT_THAT(reportsOf(kernel, {1 << 16, 16}, ints(1 << 16), ints(1 << 16), 1 << 15),
+              isOneReport("data race on global memory", "nothing orders it with", "'a'"));
+}
+
+TEST_F(Races, ArgumentsMayBeTheSameBuffer) {
+  auto kernel = build(R"(kernel void smooth(global const int *in, global int *out) {
+    int i = get_global_id(0);
+    out[i] = in[i] + in[i + 1];
+  })");
+  auto a = ints(17), b = ints(17);
+  EXPECT_EQ(reportsOf(kernel, {16}, a, b) + reportsOf(kernel, {16}, b, a), "");
+  EXPECT_THAT(reportsOf(kernel, {16}, a, a), HasSubstr("data race on global memory"));
+}
+
+TEST_F(Races, NeighbouringBytesAndComponentsAreApart) {
+  auto kernel = build(R"(kernel void bytes(global uchar *a, global int2 *pairs, int step) {
+    int i = get_global_id(0);
+    if (i == 0) *(global int4 *)(a + 16) = 1;
+    a[i * step] = i;
+    if (i == 0) pairs->x = 1;
+    if (i == 1) pairs->y = 2;
+  })");
+  EXPECT_EQ(reportsOf(kernel, {16}, ints(8), ints(2), 1), "");
+  EXPECT_THAT(reportsOf(kernel, {2}, ints(8), ints(2), 31), isOneReport("1 byte at offset 31"));
+}
+
+TEST_F(Races, WritesOfOneValueAreHarmless) {
+  auto kernel = build("kernel void flag(global int *f, int k) { *f = 1 + k * get_global_id(0); }");
+  EXPECT_EQ(reportsOf(kernel, {1 << 16}, ints(1), 0), "");
+  EXPECT_THAT(reportsOf(kernel, {2}, ints(1), 1), isOneReport("write by", "the write by"));
+}
+
+TEST_F(Races, AtomicsRaceOnlyWithPlainAccesses) {
+  auto kernel = build(R"(kernel void count(global int *total, int barriers) {
+    local int n;
+    if (get_local_id(0) == 0) n = 0;
+    if (barriers & 1) barrier(CLK_LOCAL_MEM_FENCE);
+    atomic_inc(&n);
+    if (barriers & 2) barrier(CLK_LOCAL_MEM_FENCE);
+    if (get_local_id(0) == 0) atomic_add(total, n);
+  })");
+  auto total = ints(1);
+  EXPECT_EQ(reportsOf(kernel, {4096, 32}, total, 3), "");
+  EXPECT_THAT(read(total), ElementsAre(4096));
+  EXPECT_THAT(reportsOf(kernel, {32, 32}, total, 2), isOneReport("<source>:3:", "<source>:5:"));
+  EXPECT_THAT(reportsOf(kernel, {32, 32}, total, 1), isOneReport("<source>:5:", "<source>:7:"));
+}
+
+TEST_F(Races, ACompareAndExchangeLoopMayStartWithAPlainRead) {
+  auto kernel = build(R"(kernel void add(global int *sum) {
+    int old;
+    do old = *sum;
+    while (atomic_cmpxchg(sum, old, old + 2) != old);
+  })");
+  auto sum = ints(1);
+  EXPECT_EQ(reportsOf(kernel, {4096}, sum), "");
+  EXPECT_THAT(read(sum), ElementsAre(8192));
+}
+
+TEST_F(Races, AnAtomicCounterHandsResultsToTheLastGroup) {
+  constexpr auto kSource =
+      R"(kernel void last(global int *parts, global int *done, global int *sum) {
+    local bool isLast;
+    int groups = get_num_groups(0);
+    if (get_local_id(0) == 0) {
+      parts[get_group_id(0)] = 1;
+      mem_fence(CLK_GLOBAL_MEM_FENCE);
+      int ticket = atomic_inc(done);
+      isLast = LAST == groups - 1;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    if (isLast) atomic_add(sum, parts[get_local_id(0)]);
+  })";
+  auto sum = ints(1);
+  EXPECT_EQ(reportsOf(build(kSource, "-DLAST=ticket"), {4096, 64}, ints(64), ints(1), sum), "");
+  EXPECT_THAT(read(sum), ElementsAre(64));
+  EXPECT_THAT(
+      reportsOf(build(kSource, "-DLAST=get_group_id(0)"), {4096, 64}, ints(64), ints(1), sum),
+      isOneReport("data race on global memory", "'parts'"));
+}
+
+TEST_F(Races, AnAsynchronousCopyIsTheActOfTheWholeGroup) {
+  auto kernel = build(R"(kernel void fetch(global const int *in, global int *out, int hasty) {
+    local int tile[8];
+    int lid = get_local_id(0);
+    event_t copied = async_work_group_strided_copy(tile, in, 8, 2, 0);
+    if (hasty && lid == 7) out[0] = tile[0];
+    wait_group_events(1, &copied);
+    out[lid] = tile[lid];
+  })");
+  EXPECT_EQ(reportsOf(kernel, {8, 8}, ints(16), ints(8), 0), "");
+  EXPECT_THAT(reportsOf(kernel, {8, 8}, ints(16), ints(8), 1),
+              isOneReport("data race on local memory", "an asynchronous copy of group (0)"));
+}
+
+TEST_F(Races, ASubGroupBarrierOrdersOnlyItsSubGroup) {
+  auto kernel = build3(R"(__attribute__((intel_reqd_sub_group_size(8)))
+    kernel void lanes(global int *out, int partner) {
+      local int tile[32];
+      int lid = get_local_id(0);
+      tile[lid] = 0;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      tile[lid] = lid;
+      sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+      out[lid] = tile[lid ^ partner];
+    })");
+  auto out = ints(32);
+  EXPECT_EQ(reportsOf(kernel, {32, 32}, out, 7), "");
+  EXPECT_EQ(read(out)[8], 15);
+  EXPECT_THAT(reportsOf(kernel, {32, 32}, out, 8), isOneReport("data race on local memory"));
+}
+
+} // namespace
+} // namespace trefoil::test
