@@ -1,6 +1,8 @@
 #include "api/extension_functions.h"
 
+#include "api/command_buffer.h"
 #include "api/entry.h"
+#include "api/settings.h"
 
 #include <CL/cl_trefoil.h>
 
@@ -13,6 +15,7 @@ void *findFunction(std::string_view name) {
       TREFOIL_FUNCTION(clIcdGetPlatformIDsKHR),
       TREFOIL_FUNCTION(clGetKernelSuggestedLocalWorkSizeKHR),
       TREFOIL_FUNCTION(clSetKernelArgDevicePointerEXT),
+      TREFOIL_FUNCTION(clGetSettingsTREFOIL),
 
       // Extensions that became core functions with the same parameters
       {"clCreateCommandQueueWithPropertiesKHR",
@@ -34,8 +37,11 @@ void *findFunction(std::string_view name) {
       TREFOIL_FUNCTION(clEnqueueMigrateMemINTEL),
       TREFOIL_FUNCTION(clEnqueueMemAdviseINTEL),
   };
-  const auto *found = std::ranges::find(functions, name, &ExtensionFunction::name);
-  return found == std::end(functions) ? nullptr : found->address;
+  for (const auto table : {std::span<const ExtensionFunction>(functions), commandBufferFunctions()})
+    if (const auto found = std::ranges::find(table, name, &ExtensionFunction::name);
+        found != table.end())
+      return found->address;
+  return nullptr;
 }
 
 } // namespace

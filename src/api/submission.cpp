@@ -67,11 +67,7 @@ void Submission::submit(Command command) {
 
 void *Submission::submitMap(cl_command_type type, Memory &memory, cl_map_flags flags,
                             std::uint64_t offset, bool blocking) {
-  require(flags == CL_MAP_WRITE_INVALIDATE_REGION || (flags & ~(CL_MAP_READ | CL_MAP_WRITE)) == 0,
-          CL_INVALID_VALUE,
-          "map_flags is {:#x}; pass CL_MAP_READ, CL_MAP_WRITE, both, or "
-          "CL_MAP_WRITE_INVALIDATE_REGION alone",
-          flags);
+  requireValidMapFlags(flags);
   if (flags & CL_MAP_READ) requireHostAccess(memory, HostAccess::Read);
   if (flags & ~CL_MAP_READ) requireHostAccess(memory, HostAccess::Write);
   std::byte *address = memory.data() + offset;

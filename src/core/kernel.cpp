@@ -119,7 +119,8 @@ Size3 Kernel::suggestLocalSize(const Device &device, const NdRange &range) const
 }
 
 std::unique_ptr<runtime::Work> Kernel::launch(const Device &device, const NdRange &range,
-                                              const KernelArguments &arguments) const {
+                                              const KernelArguments &arguments,
+                                              bool isRecorded) const {
   const std::shared_ptr<CompiledKernel> &code = codeFor(device);
   BoundArguments bound = arguments.bind(context());
   bound.owners.push_back(code);
@@ -134,6 +135,7 @@ std::unique_ptr<runtime::Work> Kernel::launch(const Device &device, const NdRang
   request.localSize = checkedLocalSize(code->signature(), range);
   request.arguments = bound.block.bytes();
   request.extents = bound.extents;
+  request.isRecorded = isRecorded;
   request.localArgumentBytes = bound.localArgumentBytes;
 
   const runtime::DefaultFloatingPoint environment;

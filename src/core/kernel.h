@@ -38,10 +38,11 @@ public:
   /// What `launch` chooses for a range that is not empty, and has no local size.
   Size3 suggestLocalSize(const Device &device, const NdRange &range) const;
 
-  /// Captures the arguments, and generates code if none fits. The work may run any number of
-  /// times. Null for an empty range.
+  /// Captures the arguments, and generates code if none fits. Null for an empty range. A recorded
+  /// launch is expected to run many times.
   std::unique_ptr<runtime::Work> launch(const Device &device, const NdRange &range,
-                                        const KernelArguments &arguments) const;
+                                        const KernelArguments &arguments,
+                                        bool isRecorded = false) const;
   std::unique_ptr<runtime::Work> launch(const Device &device, const NdRange &range) const {
     return launch(device, range, arguments_);
   }

@@ -5,7 +5,9 @@ namespace trefoil {
 Queue::Queue(Context &context, Device &device, cl_command_queue_properties properties,
              std::vector<cl_queue_properties> propertyList)
     : ContextObject(context), device_(share(device)), properties_(properties),
-      propertyList_(std::move(propertyList)) {}
+      propertyList_(std::move(propertyList)) {
+  context.addStream(stream_);
+}
 
 cl_command_queue_properties Queue::changeProperties(cl_command_queue_properties changed,
                                                     bool enable) {
