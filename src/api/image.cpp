@@ -44,7 +44,7 @@ ImageShape checkedShape(const cl_image_format *format, const cl_image_desc *imag
             pixels[dimension] == 0 ? sizeError : CL_INVALID_IMAGE_SIZE,
             "the size in dimension {} is {}; this type of image allows 1 to {}", dimension,
             pixels[dimension], limits[dimension]);
-  require(isSupported(*format), CL_IMAGE_FORMAT_NOT_SUPPORTED,
+  require(isSupported(*format, image->image_type), CL_IMAGE_FORMAT_NOT_SUPPORTED,
           "clGetSupportedImageFormats does not list channel order {:#x} with data type {:#x}",
           format->image_channel_order, format->image_channel_data_type);
   return {image->image_type, *format, pixels};
@@ -66,14 +66,47 @@ Layout checkedHostLayout(const ImageShape &shape, const cl_image_desc &image, bo
   return layout;
 }
 
-Memory::Description describeImageOfBuffer(Context &context, cl_mem handle, cl_mem_flags flags,
-                                          std::uint64_t bytes) {
-  Memory &buffer = unwrapBuffer(handle, CL_INVALID_IMAGE_DESCRIPTOR);
-  require(&buffer.context() == &context, CL_INVALID_IMAGE_DESCRIPTOR,
-          "the buffer belongs to another context");
-  require(bytes <= buffer.bytes(), CL_INVALID_IMAGE_DESCRIPTOR,
-          "the image takes {} bytes, but its buffer has {}", bytes, buffer.bytes());
-  return describeView(buffer, flags, 0);
+Layout layoutInBuffer(const ImageShape &shape, const cl_image_desc &image, const Memory &buffer) {
+  const Size3 box = shape.toBox(shape.pixels);
+  const Layout layout =
+      shape.type == CL_MEM_OBJECT_IMAGE2D
+          ? checkedHostLayout(shape, image, true, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)
+          : layoutWithPitches(box, 0, 0);
+  require(layout.slicePitch <= buffer.bytes(), CL_INVALID_IMAGE_DESCRIPTOR,
+          "the image takes {} bytes, but its buffer has {}", layout.slicePitch, buffer.bytes());
+  return layout;
+}
+
+Layout layoutInImage(const ImageShape &shape, const cl_image_desc &image, const Image &other) {
+  require(shape.type == other.shape().type && shape.pixels == other.shape().pixels &&
+              (image.image_row_pitch == 0 || image.image_row_pitch == other.layout().rowPitch),
+          CL_INVALID_IMAGE_DESCRIPTOR,
+          "an image of another image must have the same type, size and row pitch");
+  require(haveSameLayout(shape.format, other.shape().format), CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
+          "an image of another image must have the same channels and data type");
+  return other.layout();
+}
+
+/// An image that shares the bytes of a buffer, or of another image.
+cl_mem createView(Context &context, std::vector<cl_mem_properties> properties, cl_mem_flags flags,
+                  const ImageShape &shape, const cl_image_desc &image) {
+  auto &parent = unwrap<Memory>(image.mem_object, CL_INVALID_IMAGE_DESCRIPTOR);
+  require(&parent.context() == &context, CL_INVALID_IMAGE_DESCRIPTOR,
+          "mem_object belongs to another context");
+  require(shape.type == CL_MEM_OBJECT_IMAGE2D
+              ? parent.isBuffer() || parent.isImage()
+              : shape.type == CL_MEM_OBJECT_IMAGE1D_BUFFER && parent.isBuffer(),
+          CL_INVALID_IMAGE_DESCRIPTOR,
+          "mem_object must be null, a buffer for a 1-D image buffer, or a buffer or image for a "
+          "2-D image");
+  const Layout layout = parent.isBuffer()
+                            ? layoutInBuffer(shape, image, parent)
+                            : layoutInImage(shape, image, static_cast<Image &>(parent));
+  Memory::Description description = describeView(parent, flags, 0);
+  description.type = shape.type;
+  description.bytes = layout.slicePitch;
+  description.properties = std::move(properties);
+  return create<Image>(context, std::move(description), shape, layout);
 }
 
 /// `sizeError` is the code for a bad size or pitch, which OpenCL 1.2 changed.
@@ -82,23 +115,14 @@ cl_mem createImage(cl_context handle, const cl_mem_properties *properties, cl_me
                    cl_int sizeError = CL_INVALID_IMAGE_DESCRIPTOR) {
   auto &context = unwrap<Context>(handle);
   Memory::Description description = describeNewMemory(properties, flags, hostPointer);
+  require(!description.hasDeviceAddress, CL_INVALID_PROPERTY, "an image has no device address");
   const ImageShape shape = checkedShape(format, image, sizeError);
-  const Size3 box = shape.toBox(shape.pixels);
-  const bool isView = shape.type == CL_MEM_OBJECT_IMAGE1D_BUFFER;
-  if (isView) {
-    auto copy = std::move(description.properties);
-    description = describeImageOfBuffer(context, image->mem_object, flags, box[0]);
-    description.properties = std::move(copy);
-  } else {
-    require(!image->mem_object,
-            shape.type == CL_MEM_OBJECT_IMAGE2D ? CL_INVALID_OPERATION
-                                                : CL_INVALID_IMAGE_DESCRIPTOR,
-            "only a 1-D image buffer can be created from another memory object");
-  }
+  if (image->mem_object || shape.type == CL_MEM_OBJECT_IMAGE1D_BUFFER)
+    return createView(context, std::move(description.properties), flags, shape, *image);
 
-  const Layout tight = layoutWithPitches(box, 0, 0);
-  const Layout onHost = isView ? tight : checkedHostLayout(shape, *image, hostPointer, sizeError);
-  const Layout layout = flags & CL_MEM_USE_HOST_PTR ? onHost : tight;
+  const Size3 box = shape.toBox(shape.pixels);
+  const Layout onHost = checkedHostLayout(shape, *image, hostPointer, sizeError);
+  const Layout layout = flags & CL_MEM_USE_HOST_PTR ? onHost : layoutWithPitches(box, 0, 0);
   description.type = shape.type;
   description.bytes = saturatingMultiply(layout.slicePitch, box[2]);
   require(description.bytes <= Device::maxAllocationBytes(), CL_MEM_OBJECT_ALLOCATION_FAILURE,
@@ -114,7 +138,7 @@ cl_mem createImage(cl_context handle, const cl_mem_properties *properties, cl_me
 
 void describe(const Image &image, cl_image_info param, Reply reply) {
   const ImageShape &shape = image.shape();
-  const auto &buffer = image.description().parent;
+  const auto &parent = image.description().parent;
   switch (param) {
   case CL_IMAGE_FORMAT: return reply.with<cl_image_format>(shape.format);
   case CL_IMAGE_ELEMENT_SIZE: return reply.with<size_t>(pixelBytes(shape.format));
@@ -125,7 +149,8 @@ void describe(const Image &image, cl_image_info param, Reply reply) {
   case CL_IMAGE_HEIGHT: return reply.with<size_t>(shape.dimensions() > 1 ? shape.pixels[1] : 0);
   case CL_IMAGE_DEPTH: return reply.with<size_t>(shape.dimensions() > 2 ? shape.pixels[2] : 0);
   case CL_IMAGE_ARRAY_SIZE: return reply.with<size_t>(shape.isArray() ? shape.layers() : 0);
-  case CL_IMAGE_BUFFER: return reply.with<cl_mem>(buffer ? buffer->handle() : nullptr);
+  case CL_IMAGE_BUFFER:
+    return reply.with<cl_mem>(parent && parent->isBuffer() ? parent->handle() : nullptr);
   case CL_IMAGE_NUM_MIP_LEVELS:
   case CL_IMAGE_NUM_SAMPLES: return reply.with<cl_uint>(0);
   default: failUnknownQuery(param);
@@ -183,8 +208,7 @@ cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags, cl_mem
     requireValidFlags(flags & ~CL_MEM_KERNEL_READ_AND_WRITE);
     extentsOf({.image_type = type}, CL_INVALID_VALUE);
     require(!formats || capacity > 0, CL_INVALID_VALUE, "num_entries is 0, but a list is given");
-    std::vector<cl_image_format> supported;
-    if (!(flags & CL_MEM_KERNEL_READ_AND_WRITE)) supported = supportedImageFormats();
+    const std::vector<cl_image_format> supported = supportedImageFormats(type);
     if (formats)
       std::copy_n(supported.begin(), std::min<size_t>(capacity, supported.size()), formats);
     if (count) *count = supported.size();

@@ -104,11 +104,11 @@ Memory::Description describeNewMemory(const cl_mem_properties *properties, cl_me
 Memory::Description describeView(Memory &parent, cl_mem_flags flags, std::uint64_t offset) {
   requireValidFlags(flags);
   require((flags & kHostPointerFlags) == 0, CL_INVALID_VALUE,
-          "the _HOST_PTR flags are inherited from the buffer, and cannot be given");
+          "the _HOST_PTR flags are inherited from the parent, and cannot be given");
   const auto inherit = [&](cl_mem_flags group, bool isAllowed) {
     const cl_mem_flags ours = flags & group, theirs = parent.flags() & group;
     require(isAllowed || !ours || !theirs || ours == theirs, CL_INVALID_VALUE,
-            "the flag {:#x} grants an access that the buffer's flag {:#x} forbids", ours, theirs);
+            "the flag {:#x} grants an access that the parent's flag {:#x} forbids", ours, theirs);
     return ours ? ours : theirs;
   };
   std::byte *hostPointer = parent.description().hostPointer;

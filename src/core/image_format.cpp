@@ -32,7 +32,7 @@ constexpr ChannelType kChannelTypes[] = {
 };
 
 /// The channel types that the specification allows with an order.
-enum class Allows : std::uint8_t { All, Bytes, NonIntegers };
+enum class Allows : std::uint8_t { All, Bytes, NonIntegers, Depths, Srgb };
 
 struct ChannelOrder {
   cl_channel_order id;
@@ -50,17 +50,17 @@ constexpr ChannelOrder kChannelOrders[] = {
     {CL_ARGB, "argb", Allows::Bytes},
     {CL_INTENSITY, "r", Allows::NonIntegers},
     {CL_LUMINANCE, "r", Allows::NonIntegers},
+    {CL_DEPTH, "r", Allows::Depths},
+    {CL_sRGBA, "rgba", Allows::Srgb},
+    {CL_sBGRA, "bgra", Allows::Srgb},
     {CL_RA, "ra", Allows::All, false},
     {CL_Rx, "rx", Allows::All, false},
     {CL_RGx, "rgx", Allows::All, false},
     {CL_RGB, "rgb", Allows::All, false},
     {CL_RGBx, "rgbx", Allows::All, false},
     {CL_ABGR, "abgr", Allows::Bytes, false},
-    {CL_DEPTH, "r", Allows::NonIntegers, false},
-    {CL_sRGB, "rgb", Allows::Bytes, false},
-    {CL_sRGBx, "rgbx", Allows::Bytes, false},
-    {CL_sRGBA, "rgba", Allows::Bytes, false},
-    {CL_sBGRA, "bgra", Allows::Bytes, false},
+    {CL_sRGB, "rgb", Allows::Srgb, false},
+    {CL_sRGBx, "rgbx", Allows::Srgb, false},
 };
 
 template <typename Row, std::size_t Count>
@@ -70,9 +70,14 @@ const Row *findRow(const Row (&rows)[Count], cl_uint id) {
 }
 
 bool goTogether(const ChannelOrder &order, const ChannelType &type) {
-  if (order.allows == Allows::Bytes) return type.bytes == 1;
-  return order.allows == Allows::All ||
-         (type.encoding != Encoding::Signed && type.encoding != Encoding::Unsigned);
+  switch (order.allows) {
+  case Allows::Bytes: return type.bytes == 1;
+  case Allows::NonIntegers:
+    return type.encoding != Encoding::Signed && type.encoding != Encoding::Unsigned;
+  case Allows::Depths: return type.id == CL_UNORM_INT16 || type.id == CL_FLOAT;
+  case Allows::Srgb: return type.id == CL_UNORM_INT8;
+  default: return true;
+  }
 }
 
 /// Formats that pack a whole pixel into one word. None of them is supported.
@@ -90,6 +95,13 @@ std::size_t packedPixelBytes(const cl_image_format &format) {
 std::int64_t scaleAndRound(float value, float lowest, std::int64_t scale) {
   if (std::isnan(value)) return 0;
   return std::llrint(std::clamp(value, lowest, 1.0F) * static_cast<float>(scale));
+}
+
+std::int64_t encodeSrgb(double linear) {
+  if (std::isnan(linear)) return 0;
+  linear = std::clamp(linear, 0.0, 1.0);
+  return std::llround(
+      255 * (linear < 0.0031308 ? 12.92 * linear : 1.055 * std::pow(linear, 1 / 2.4) - 0.055));
 }
 
 std::int64_t encodeChannel(const ChannelType &type, std::uint32_t bits) {
@@ -110,17 +122,26 @@ std::int64_t encodeChannel(const ChannelType &type, std::uint32_t bits) {
 
 } // namespace
 
-std::vector<cl_image_format> supportedImageFormats() {
+std::vector<cl_image_format> supportedImageFormats(cl_mem_object_type imageType) {
   std::vector<cl_image_format> formats;
   for (const ChannelOrder &order : kChannelOrders)
     for (const ChannelType &type : kChannelTypes)
-      if (order.supported && goTogether(order, type)) formats.push_back({order.id, type.id});
+      if (isSupported({order.id, type.id}, imageType)) formats.push_back({order.id, type.id});
   return formats;
 }
 
-bool isSupported(const cl_image_format &format) {
+bool isSupported(const cl_image_format &format, cl_mem_object_type imageType) {
+  if (format.image_channel_order == CL_DEPTH && imageType != CL_MEM_OBJECT_IMAGE2D &&
+      imageType != CL_MEM_OBJECT_IMAGE2D_ARRAY)
+    return false;
   return pixelBytes(format) > 0 && packedPixelBytes(format) == 0 &&
          findRow(kChannelOrders, format.image_channel_order)->supported;
+}
+
+bool haveSameLayout(const cl_image_format &a, const cl_image_format &b) {
+  return a.image_channel_data_type == b.image_channel_data_type &&
+         findRow(kChannelOrders, a.image_channel_order)->channels ==
+             findRow(kChannelOrders, b.image_channel_order)->channels;
 }
 
 std::size_t pixelBytes(const cl_image_format &format) {
@@ -134,12 +155,16 @@ std::vector<std::byte> encodePixel(const cl_image_format &format, const void *co
   static_assert(std::endian::native == std::endian::little);
   const runtime::DefaultFloatingPoint environment;
   const ChannelType &type = *findRow(kChannelTypes, format.image_channel_data_type);
+  const ChannelOrder &order = *findRow(kChannelOrders, format.image_channel_order);
   std::array<std::uint32_t, 4> components{};
-  std::memcpy(components.data(), colour, sizeof components);
+  std::memcpy(components.data(), colour, order.id == CL_DEPTH ? sizeof(float) : sizeof components);
 
   std::vector<std::byte> pixel;
-  for (const char channel : findRow(kChannelOrders, format.image_channel_order)->channels) {
-    const auto encoded = encodeChannel(type, components[std::string_view("rgba").find(channel)]);
+  for (const char channel : order.channels) {
+    const std::uint32_t bits = components[std::string_view("rgba").find(channel)];
+    const auto encoded = order.allows == Allows::Srgb && channel != 'a'
+                             ? encodeSrgb(std::bit_cast<float>(bits))
+                             : encodeChannel(type, bits);
     for (unsigned byte = 0; byte < type.bytes; ++byte)
       pixel.push_back(static_cast<std::byte>(encoded >> 8 * byte));
   }

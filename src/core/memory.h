@@ -25,7 +25,7 @@ public:
     cl_mem_flags flags = 0;
     std::uint64_t bytes = 0;
     std::byte *hostPointer = nullptr; ///< Only with CL_MEM_USE_HOST_PTR.
-    std::shared_ptr<Memory> parent;   ///< Of a sub-buffer, or of an image made from a buffer.
+    std::shared_ptr<Memory> parent;   ///< Of a sub-buffer, or an image that shares its bytes.
     std::uint64_t offset = 0;         ///< In the parent.
     std::vector<cl_mem_properties> properties;
     bool hasDeviceAddress = false;
