@@ -30,10 +30,13 @@ bool mayRoundEitherWay(const Function &function) {
   });
 }
 
-/// A CPU has one address space, and gdb would show the symbols' names in place of the source's.
-void describeAsOnCpu(Function &function) {
-  if (DISubprogram *description = function.getSubprogram())
+/// gdb would show symbols in place of the source's names, miss functions that are inlined from
+/// another unit, and not know of address spaces.
+void adaptToGdb(Function &function, DICompileUnit *unit) {
+  if (DISubprogram *description = function.getSubprogram(); description && !function.empty()) {
     description->replaceLinkageName(nullptr);
+    description->replaceUnit(unit);
+  }
   for (Instruction &instruction : instructions(function))
     for (DbgVariableRecord &record : filterDbgVars(instruction.getDbgRecordRange())) {
       ArrayRef<uint64_t> operations = record.getExpression()->getElements();
@@ -79,10 +82,14 @@ bool hasLine(const Instruction &instruction) {
 }
 
 /// Code without a line of its own belongs to the statement before, or else to its block's first.
+/// A block of nothing else gets line 0, where gdb never stops.
 void translateLocations(Function &gang, InlinedCopy &copy, DILocation *current) {
   for (BasicBlock &block : gang) {
     if (auto first = find_if(block, hasLine); first != block.end())
       current = copy.translate(first->getDebugLoc());
+    else if (current->getInlinedAt())
+      current =
+          DILocation::get(gang.getContext(), 0, 0, current->getScope(), current->getInlinedAt());
     for (Instruction &instruction : block) {
       if (hasLine(instruction)) current = copy.translate(instruction.getDebugLoc());
       instruction.setDebugLoc(current);
@@ -95,11 +102,12 @@ void translateLocations(Function &gang, InlinedCopy &copy, DILocation *current) 
 
 bool prepareDebugInfo(Function &kernel, const CompilerSettings &settings) {
   Module &module = *kernel.getParent();
-  const DICompileUnit *unit = kernel.getSubprogram() ? kernel.getSubprogram()->getUnit() : nullptr;
+  DICompileUnit *unit = kernel.getSubprogram() ? kernel.getSubprogram()->getUnit() : nullptr;
   // A binary that an application stored under TREFOIL_DEBUG has the information, but not the flag.
   if (unit && unit->getEmissionKind() == DICompileUnit::FullDebug &&
       (settings.debug || unit->getFlags() == "-g")) {
-    for_each(module, describeAsOnCpu);
+    for (Function &function : module)
+      adaptToGdb(function, unit);
     // Results must not change, and the checks follow pointers only through registers.
     if (!settings.check && none_of(module, mayRoundEitherWay)) pinVariables(module);
     return true;
@@ -119,7 +127,7 @@ DebuggedKernel::DebuggedKernel(Function &kernel)
       file, "run_work_groups", "", file, 1,
       describer.createSubroutineType(describer.getOrCreateTypeArray({nullptr})), 1,
       DINode::FlagZero, DISubprogram::SPFlagDefinition);
-  workItemType = describeWorkItem(describer, *wrapper->getUnit());
+  workItemType = describeWorkItemType(describer);
 }
 
 void DebuggedKernel::placeVariables(unsigned width, FrameLayout &frame) {
@@ -258,7 +266,7 @@ void DebuggedKernel::describeEntryPoint(Function &entry) {
   entry.addFnAttr(Attribute::NoInline);
   // gdb does not know the text that version 5 would embed.
   entry.getParent()->setModuleFlag(Module::Max, "Dwarf Version", uint32_t(4));
-  writeSourceFiles(*entry.getParent(), *wrapper);
+  defineWorkItemMacros(*wrapper->getUnit(), writeSourceFiles(*entry.getParent(), *wrapper));
 }
 
 } // namespace trefoil::compiler

@@ -27,6 +27,7 @@ constexpr const char *kMakeAdjacent =
 std::string describeOperation(const Instruction &instruction) {
   if (isa<SelectInst, PHINode>(instruction)) return "a condition";
   if (isa<MinMaxIntrinsic>(instruction)) return "min, max or clamp";
+  if (instruction.getType()->isVectorTy()) return "a vector";
   switch (instruction.getOpcode()) {
   case Instruction::SDiv:
   case Instruction::UDiv: return "a division";
@@ -118,6 +119,9 @@ std::optional<SlowSpot> SlowCauses::ofAccess(const Instruction &access) const {
   const Shape shape = shapes.of(pointer);
   const std::string memory = describeMemory(pointer);
   SlowSpot spot{.what = (isa<LoadInst>(access) ? "gather from " : "scatter to ") + memory};
+  // A vector type, or neighbouring accesses that were merged: far cheaper for each element.
+  if (const auto *vector = dyn_cast<FixedVectorType>(getLoadStoreType(&access)))
+    spot.what += formatv(" ({0} elements a lane)", vector->getNumElements());
 
   if (shape.hasStride() && !plan.needsCheck) {
     spot.cause = formatv("neighbouring work-items are {0} bytes apart", AbsoluteValue(plan.stride));
@@ -145,6 +149,8 @@ std::optional<SlowSpot> SlowCauses::ofAccess(const Instruction &access) const {
       spot.advice = "store the data in the order of its use, or compute the index from the id";
     else if (origin.getOpcode() == Instruction::Mul)
       spot.advice = kMakeAdjacent;
+    else if (origin.getType()->isVectorTy())
+      spot.advice = "let the first coordinate rise by 1 with the id, and the others stay";
     else
       spot.advice = "make the index the work-item's id plus a value that all work-items share";
   }

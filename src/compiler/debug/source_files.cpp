@@ -68,14 +68,14 @@ void moveTo(DIFile &file, StringRef directory, StringRef name) {
 
 } // namespace
 
-void writeSourceFiles(Module &module, const DISubprogram &kernel) {
+SmallVector<DIFile *> writeSourceFiles(Module &module, const DISubprogram &kernel) {
   const std::string kernelText = textOf(*kernel.getFile());
   std::map<std::string, std::string> copies;
   SmallVector<std::pair<DIFile *, std::string>> copied;
-  for (DIFile *file : findFiles(module)) {
-    SmallString<128> location(file->getFilename());
-    if (!path::is_absolute(location)) location = {file->getDirectory(), "/", file->getFilename()};
-    if (file->getDirectory().empty()) location = file->getFilename();
+  SmallVector<DIFile *> files = findFiles(module);
+  for (DIFile *file : files) {
+    SmallString<128> location(path::is_absolute(file->getFilename()) ? "" : file->getDirectory());
+    path::append(location, file->getFilename());
     if (SmallString<128> real; fs::is_regular_file(location) && !fs::real_path(location, real)) {
       moveTo(*file, path::parent_path(real), path::filename(real));
       continue;
@@ -108,8 +108,8 @@ void writeSourceFiles(Module &module, const DISubprogram &kernel) {
   for (const auto &[file, name] : copied)
     moveTo(*file, folder, name);
   // gdb shows the files of the unit's directory under their short names.
-  for (DICompileUnit *unit : module.debug_compile_units())
-    unit->replaceOperandWith(kUnitFile, kernel.getFile());
+  kernel.getUnit()->replaceOperandWith(kUnitFile, kernel.getFile());
+  return files;
 }
 
 } // namespace trefoil::compiler

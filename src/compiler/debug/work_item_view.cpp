@@ -14,25 +14,34 @@ constexpr uint64_t kIdBits = 64, kFieldBits = 3 * kIdBits;
 
 } // namespace
 
-DIType *describeWorkItem(DIBuilder &describer, DICompileUnit &unit) {
-  LLVMContext &context = unit.getContext();
+DIType *describeWorkItemType(DIBuilder &describer) {
   DIType *triple = describer.createArrayType(
       kFieldBits, 0, describer.createBasicType("unsigned long", kIdBits, dwarf::DW_ATE_unsigned),
       describer.getOrCreateArray(describer.getOrCreateSubrange(0, 3)));
-  SmallVector<Metadata *> members, macros;
-  for (auto [index, field] : enumerate(kFields)) {
+  SmallVector<Metadata *> members;
+  for (auto [index, field] : enumerate(kFields))
     members.push_back(describer.createMemberType(nullptr, field, nullptr, 0, kFieldBits, 0,
                                                  index * kFieldBits, DINode::FlagZero, triple));
+  return describer.createStructType(nullptr, "", nullptr, 0, members.size() * kFieldBits, 0,
+                                    DINode::FlagZero, nullptr, describer.getOrCreateArray(members));
+}
+
+void defineWorkItemMacros(DICompileUnit &unit, ArrayRef<DIFile *> files) {
+  LLVMContext &context = unit.getContext();
+  auto include = [&](unsigned line, DIFile *file, ArrayRef<Metadata *> contents) {
+    return DIMacroFile::get(context, dwarf::DW_MACINFO_start_file, line, file,
+                            DIMacroNodeArray(MDTuple::get(context, contents)));
+  };
+  // As if they came from the command line, and the main file included all others.
+  SmallVector<Metadata *> macros, included;
+  for (StringRef field : kFields)
     macros.push_back(DIMacro::get(context, dwarf::DW_MACINFO_define, 0,
                                   ("get_" + field + "(d)").str(),
                                   (kWorkItemVariable + "." + field + "[d]").str()));
-  }
-  // As if they came from the command line, before the main file.
-  macros.push_back(DIMacroFile::get(context, dwarf::DW_MACINFO_start_file, 0, unit.getFile(),
-                                    DIMacroNodeArray()));
+  for (DIFile *file : files)
+    included.push_back(include(included.size() + 1, file, {}));
+  macros.push_back(include(0, unit.getFile(), included));
   unit.replaceMacros(MDTuple::get(context, macros));
-  return describer.createStructType(nullptr, "", nullptr, 0, members.size() * kFieldBits, 0,
-                                    DINode::FlagZero, nullptr, describer.getOrCreateArray(members));
 }
 
 AllocaInst *storeWorkItem(IRBuilderBase &builder) {

@@ -9,8 +9,10 @@ namespace trefoil::compiler {
 /// A variable that every function of the program seems to have.
 inline constexpr llvm::StringLiteral kWorkItemVariable = "__work_item";
 
-/// Gives the variable's type, and defines a macro in `unit` for each function that it stands for.
-llvm::DIType *describeWorkItem(llvm::DIBuilder &describer, llvm::DICompileUnit &unit);
+llvm::DIType *describeWorkItemType(llvm::DIBuilder &describer);
+
+/// Defines a macro for each function that the variable stands for, in all the unit's `files`.
+void defineWorkItemMacros(llvm::DICompileUnit &unit, llvm::ArrayRef<llvm::DIFile *> files);
 
 /// Allocates the variable, and fills it for the first work-item of a gang.
 llvm::AllocaInst *storeWorkItem(llvm::IRBuilderBase &builder);
