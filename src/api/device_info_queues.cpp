@@ -1,6 +1,7 @@
 // The queries of command queues, command buffers and pipes.
 #include "api/device_info.h"
-#include "core/queue.h"
+#include "core/child_graph.h"
+#include "core/pipe.h"
 
 #include <CL/cl_trefoil_command_buffer.h>
 
@@ -33,16 +34,17 @@ void describeQueues(cl_device_info param, Reply reply) {
                                                              CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT);
   case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
     return reply.with<cl_command_queue_properties>(Queue::kSupportedProperties);
-  case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE: return reply.with<cl_uint>(16 << 10);
-  case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE: return reply.with<cl_uint>(256 << 10);
-  case CL_DEVICE_MAX_ON_DEVICE_QUEUES: return reply.with<cl_uint>(1);
-  case CL_DEVICE_MAX_ON_DEVICE_EVENTS: return reply.with<cl_uint>(1024);
+  case CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE:
+    return reply.with<cl_uint>(DeviceQueue::kPreferredBytes);
+  case CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE: return reply.with<cl_uint>(DeviceQueue::kMaxBytes);
+  case CL_DEVICE_MAX_ON_DEVICE_QUEUES: return reply.with<cl_uint>(16);
+  case CL_DEVICE_MAX_ON_DEVICE_EVENTS: return reply.with<cl_uint>(ChildGraph::kMaxEvents);
 
   // Pipes
   case CL_DEVICE_PIPE_SUPPORT: return reply.with<cl_bool>(CL_TRUE);
-  case CL_DEVICE_MAX_PIPE_ARGS: return reply.with<cl_uint>(16);
-  case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS: return reply.with<cl_uint>(1);
-  case CL_DEVICE_PIPE_MAX_PACKET_SIZE: return reply.with<cl_uint>(1024);
+  case CL_DEVICE_MAX_PIPE_ARGS: return reply.with<cl_uint>(64);
+  case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS: return reply.with<cl_uint>(64);
+  case CL_DEVICE_PIPE_MAX_PACKET_SIZE: return reply.with<cl_uint>(Pipe::kMaxPacketBytes);
   default: failUnknownQuery(param);
   }
 }

@@ -105,6 +105,9 @@ Table makeTable() {
   PROVIDE(clEnqueueBarrierWithWaitList);
   PROVIDE(clGetExtensionFunctionAddressForPlatform);
   PROVIDE(clCreateCommandQueueWithProperties);
+  PROVIDE(clSetDefaultDeviceCommandQueue);
+  PROVIDE(clCreatePipe);
+  PROVIDE(clGetPipeInfo);
   PROVIDE(clCreateSamplerWithProperties);
   PROVIDE(clCloneKernel);
   PROVIDE(clGetDeviceAndHostTimer);

@@ -73,9 +73,9 @@ cl_int clCreateKernelsInProgram(cl_program program, cl_uint capacity, cl_kernel 
   return apiCall(__func__, program, [&] {
     const Program::KernelSource source(unwrap<Program>(program));
     std::vector<std::shared_ptr<Kernel>> kernels;
-    for (const auto &code : source.anyExecutable().kernels())
-      if (Kernel::isDefinedAlike(source, code->signature().name))
-        kernels.push_back(std::make_shared<Kernel>(source, code->signature().name));
+    for (const std::string_view name : source.kernelNames())
+      if (Kernel::isDefinedAlike(source, name))
+        kernels.push_back(std::make_shared<Kernel>(source, name));
     require(!handles || capacity >= kernels.size(), CL_INVALID_VALUE,
             "num_kernels is {}, but the program has {} kernels", capacity, kernels.size());
     if (handles) std::ranges::transform(kernels, handles, &Kernel::publish);

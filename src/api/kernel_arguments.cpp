@@ -1,6 +1,7 @@
 #include "api/kernel_arguments.h"
 
 #include "api/entry.h"
+#include "core/device_queue.h"
 #include "core/image.h"
 #include "core/sampler.h"
 
@@ -43,8 +44,8 @@ public:
     case ArgumentKind::LocalPointer: return setLocal();
     case ArgumentKind::Image: return setImage();
     case ArgumentKind::Sampler: return setSampler();
-    case ArgumentKind::Pipe:
-    case ArgumentKind::DeviceQueue: return;
+    case ArgumentKind::Pipe: return setPipe();
+    case ArgumentKind::DeviceQueue: return setDeviceQueue();
     }
   }
 
@@ -126,6 +127,21 @@ private:
     expectSameContext(sampler->context());
     const std::uint32_t bits = sampler->bits();
     arguments_.setValue(index_, &bits);
+  }
+
+  void setPipe() const {
+    Memory *pipe = tryUnwrap<Memory>(readHandle<cl_mem>());
+    expect(pipe && pipe->description().type == CL_MEM_OBJECT_PIPE, CL_INVALID_MEM_OBJECT,
+           "needs a pipe");
+    expectSameContext(pipe->context());
+    arguments_.setMemory(index_, pipe);
+  }
+
+  void setDeviceQueue() const {
+    DeviceQueue *queue = DeviceQueue::from(tryUnwrap<Queue>(readHandle<cl_command_queue>()));
+    expect(queue != nullptr, CL_INVALID_DEVICE_QUEUE, "needs an on-device queue");
+    expectSameContext(queue->context());
+    arguments_.setObject(index_, *queue, queue);
   }
 
   const Kernel &kernel_;

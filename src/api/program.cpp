@@ -83,8 +83,8 @@ void replyWithBinaries(const Program &program, Reply reply) {
 
 std::string kernelNames(const Program::KernelSource &source) {
   std::string names;
-  for (const auto &kernel : source.anyExecutable().kernels())
-    names.append(names.empty() ? "" : ";").append(kernel->signature().name);
+  for (const std::string_view name : source.kernelNames())
+    names.append(names.empty() ? "" : ";").append(name);
   return names;
 }
 
@@ -100,7 +100,7 @@ void describe(Program &program, cl_program_info param, Reply reply) {
   case CL_PROGRAM_BINARY_SIZES: return reply.withList<size_t>(binarySizes(program));
   case CL_PROGRAM_BINARIES: return replyWithBinaries(program, reply);
   case CL_PROGRAM_NUM_KERNELS:
-    return reply.with<size_t>(KernelSource(program).anyExecutable().kernels().size());
+    return reply.with<size_t>(KernelSource(program).kernelNames().size());
   case CL_PROGRAM_KERNEL_NAMES: return reply.withText(kernelNames(KernelSource(program)));
   case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
   case CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT: return reply.with<cl_bool>(CL_FALSE);

@@ -1,66 +1,109 @@
 // Command queues, and the commands that only order others.
 #include "api/reply.h"
 #include "api/submission.h"
+#include "core/device_queue.h"
 
 using namespace trefoil;
 
 namespace {
 
-void requireSupported(cl_command_queue_properties properties) {
-  constexpr cl_command_queue_properties kOnDevice = CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT;
-  require((properties & ~(Queue::kSupportedProperties | kOnDevice)) == 0, CL_INVALID_VALUE,
-          "the properties {:#x} are not made of CL_QUEUE_ values", properties);
-  if ((properties & kOnDevice) == 0) return;
-  require(
-      (properties & CL_QUEUE_ON_DEVICE) && (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
-      CL_INVALID_VALUE, "an on-device queue needs CL_QUEUE_ON_DEVICE, and must be out of order");
-  fail(CL_INVALID_QUEUE_PROPERTIES, "the device has no on-device queues");
+constexpr cl_command_queue_properties kOnDevice = CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT;
+
+void requireAmong(cl_command_queue_properties properties, cl_command_queue_properties allowed) {
+  require((properties & ~allowed) == 0, CL_INVALID_VALUE,
+          "the properties are {:#x}, but this function takes only those in {:#x}", properties,
+          allowed);
 }
 
-cl_command_queue createQueue(cl_context contextHandle, cl_device_id deviceHandle,
-                             cl_command_queue_properties properties,
-                             const cl_queue_properties *list) {
-  auto &context = unwrap<Context>(contextHandle);
-  auto &device = unwrap<Device>(deviceHandle);
+Queue &unwrapHostQueue(cl_command_queue handle) {
+  auto &queue = unwrap<Queue>(handle);
+  require(!DeviceQueue::from(&queue), CL_INVALID_COMMAND_QUEUE,
+          "the queue is on the device; pass a host queue");
+  return queue;
+}
+
+Device &deviceIn(const Context &context, cl_device_id handle) {
+  auto &device = unwrap<Device>(handle);
   context.requireDevice(device);
-  bool hasSize = false;
+  return device;
+}
+
+cl_command_queue createQueue(Context &context, Device &device, const cl_queue_properties *list) {
+  cl_command_queue_properties properties = 0;
+  std::optional<cl_queue_properties> bytes;
   auto copy = readProperties(list, CL_INVALID_VALUE, [&](auto name, auto value) {
     require(name == CL_QUEUE_PROPERTIES || name == CL_QUEUE_SIZE, CL_INVALID_VALUE,
             "{:#x} is not a supported property of a queue", name);
-    if (name == CL_QUEUE_PROPERTIES) properties = value;
-    hasSize |= name == CL_QUEUE_SIZE;
+    (name == CL_QUEUE_SIZE ? bytes.emplace() : properties) = value;
   });
-  requireSupported(properties);
-  require(!hasSize, CL_INVALID_VALUE, "CL_QUEUE_SIZE is only for on-device queues");
-  return create<Queue>(context, device, properties, std::move(copy));
+  requireAmong(properties, Queue::kSupportedProperties | kOnDevice);
+  if ((properties & kOnDevice) == 0) {
+    require(!bytes, CL_INVALID_VALUE, "CL_QUEUE_SIZE is only for on-device queues");
+    return create<Queue>(context, device, properties, std::move(copy));
+  }
+
+  require(
+      (properties & CL_QUEUE_ON_DEVICE) && (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
+      CL_INVALID_VALUE, "an on-device queue needs CL_QUEUE_ON_DEVICE, and must be out of order");
+  const cl_queue_properties size = bytes.value_or(DeviceQueue::kPreferredBytes);
+  require(size <= DeviceQueue::kMaxBytes, CL_INVALID_VALUE, "CL_QUEUE_SIZE is {}; the limit is {}",
+          size, DeviceQueue::kMaxBytes);
+  auto queue = std::make_shared<DeviceQueue>(context, device, properties, std::move(copy), size);
+  if (properties & CL_QUEUE_ON_DEVICE_DEFAULT) queue = queue->becomeDefault(/*replaces=*/false);
+  return queue->publish();
 }
 
-void describe(const Queue &queue, cl_command_queue_info param, Reply reply) {
+void describe(Queue &queue, cl_command_queue_info param, Reply reply) {
   switch (param) {
   case CL_QUEUE_CONTEXT: return reply.with<cl_context>(queue.context().handle());
   case CL_QUEUE_DEVICE: return reply.with<cl_device_id>(queue.device().handle());
   case CL_QUEUE_REFERENCE_COUNT: return reply.with<cl_uint>(queue.referenceCount());
   case CL_QUEUE_PROPERTIES: return reply.with<cl_command_queue_properties>(queue.properties());
   case CL_QUEUE_PROPERTIES_ARRAY: return reply.withList<cl_queue_properties>(queue.propertyList());
-  case CL_QUEUE_DEVICE_DEFAULT: return reply.with<cl_command_queue>(nullptr);
-  case CL_QUEUE_SIZE: fail(CL_INVALID_COMMAND_QUEUE, "only an on-device queue has a size");
+  case CL_QUEUE_DEVICE_DEFAULT: {
+    const auto defaultQueue = DeviceQueue::defaultOf(queue.context(), queue.device());
+    return reply.with<cl_command_queue>(defaultQueue ? defaultQueue->handle() : nullptr);
+  }
+  case CL_QUEUE_SIZE:
+    require(DeviceQueue::from(&queue), CL_INVALID_COMMAND_QUEUE,
+            "only an on-device queue has a size");
+    return reply.with<cl_uint>(DeviceQueue::from(&queue)->bytes());
   default: failUnknownQuery(param);
   }
 }
 
 } // namespace
 
-cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
+cl_command_queue clCreateCommandQueue(cl_context handle, cl_device_id deviceHandle,
                                       cl_command_queue_properties properties, cl_int *status) {
-  return apiCall(__func__, context, status,
-                 [&] { return createQueue(context, device, properties, nullptr); });
+  return apiCall(__func__, handle, status, [&] {
+    auto &context = unwrap<Context>(handle);
+    Device &device = deviceIn(context, deviceHandle);
+    requireAmong(properties, Queue::kSupportedProperties);
+    return create<Queue>(context, device, properties, std::vector<cl_queue_properties>());
+  });
 }
 
-cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
+cl_command_queue clCreateCommandQueueWithProperties(cl_context handle, cl_device_id device,
                                                     const cl_queue_properties *properties,
                                                     cl_int *status) {
-  return apiCall(__func__, context, status,
-                 [&] { return createQueue(context, device, 0, properties); });
+  return apiCall(__func__, handle, status, [&] {
+    auto &context = unwrap<Context>(handle);
+    return createQueue(context, deviceIn(context, device), properties);
+  });
+}
+
+cl_int clSetDefaultDeviceCommandQueue(cl_context handle, cl_device_id deviceHandle,
+                                      cl_command_queue queueHandle) {
+  return apiCall(__func__, handle, [&] {
+    const auto &context = unwrap<Context>(handle);
+    const Device &device = deviceIn(context, deviceHandle);
+    DeviceQueue *queue = DeviceQueue::from(&unwrap<Queue>(queueHandle));
+    require(queue && &queue->context() == &context && &queue->device() == &device,
+            CL_INVALID_COMMAND_QUEUE,
+            "the queue is not an on-device queue of this context and device");
+    queue->becomeDefault(/*replaces=*/true);
+  });
 }
 
 cl_int clRetainCommandQueue(cl_command_queue queue) { return retainHandle<Queue>(__func__, queue); }
@@ -78,19 +121,19 @@ cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info param
 cl_int clSetCommandQueueProperty(cl_command_queue handle, cl_command_queue_properties properties,
                                  cl_bool enable, cl_command_queue_properties *previous) {
   return apiCall(__func__, handle, [&] {
-    auto &queue = unwrap<Queue>(handle);
-    requireSupported(properties);
+    auto &queue = unwrapHostQueue(handle);
+    requireAmong(properties, Queue::kSupportedProperties);
     const cl_command_queue_properties before = queue.changeProperties(properties, enable);
     if (previous) *previous = before;
   });
 }
 
 cl_int clFlush(cl_command_queue queue) {
-  return apiCall(__func__, queue, [&] { unwrap<Queue>(queue); });
+  return apiCall(__func__, queue, [&] { unwrapHostQueue(queue); });
 }
 
 cl_int clFinish(cl_command_queue queue) {
-  return apiCall(__func__, queue, [&] { unwrap<Queue>(queue).finish(); });
+  return apiCall(__func__, queue, [&] { unwrapHostQueue(queue).finish(); });
 }
 
 cl_int clEnqueueMarkerWithWaitList(cl_command_queue queue, cl_uint waitCount,

@@ -51,11 +51,6 @@ cl_mem createNothing() { return nullptr; }
 
 void refuseUnsupportedFeatures(cl_icd_dispatch &table) {
 #define REFUSE(name) refuse<#name>(table.name)
-  // Pipes and device-side enqueue
-  REFUSE(clCreatePipe);
-  refuse<"clGetPipeInfo", CL_INVALID_MEM_OBJECT>(table.clGetPipeInfo);
-  REFUSE(clSetDefaultDeviceCommandQueue);
-
   // cl_ext_device_fission, which clCreateSubDevices has replaced
   REFUSE(clCreateSubDevicesEXT);
   REFUSE(clRetainDeviceEXT);

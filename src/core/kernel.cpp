@@ -3,6 +3,7 @@
 #include "contract/capabilities.h"
 #include "core/event.h"
 #include "core/layout.h"
+#include "core/parent_work.h"
 #include "core/timeline.h"
 #include "runtime/floating_point.h"
 #include "runtime/kernel_work.h"
@@ -12,10 +13,9 @@
 namespace trefoil {
 namespace {
 
-std::shared_ptr<CompiledKernel> findKernel(const Program::KernelsByName &kernels,
-                                           std::string_view name) {
-  const auto found = kernels.find(name);
-  return found == kernels.end() ? nullptr : found->second;
+std::shared_ptr<CompiledKernel> findKernel(const Program::Kernels &kernels, std::string_view name) {
+  const auto found = kernels.byName.find(name);
+  return found == kernels.byName.end() ? nullptr : found->second;
 }
 
 bool haveSameParameters(const KernelSignature &a, const KernelSignature &b) {
@@ -102,11 +102,11 @@ const ArgumentSignature &Kernel::parameter(cl_uint index) const {
   return signature_->arguments[index];
 }
 
-const std::shared_ptr<CompiledKernel> &Kernel::codeFor(const Device &device) const {
+std::size_t Kernel::positionOf(const Device &device) const {
   const auto position = findDevice(program().devices(), device);
   require(position && code_[*position], CL_INVALID_PROGRAM_EXECUTABLE,
           "the program has not been built for the queue's device");
-  return code_[*position];
+  return *position;
 }
 
 void Kernel::requireValidRange(const Device &device, const NdRange &range) const {
@@ -143,7 +143,11 @@ std::unique_ptr<runtime::Work> Kernel::launch(const Device &device, const NdRang
   const Dispatch dispatch = code->prepare(request);
   if (dispatch.isNewCode) timer.endCodeGeneration(signature_->name);
   try {
-    auto work = runtime::makeKernelWork(dispatch, std::move(bound.block), scheduler().seats());
+    auto work =
+        code->signature().enqueuesKernels
+            ? makeParentWork(context(), device, source_.executables()[positionOf(device)],
+                             code->signature(), dispatch, std::move(bound.block))
+            : runtime::makeKernelWork(dispatch, std::move(bound.block), scheduler().seats());
     work->owners = std::move(bound.owners);
     return work;
   } catch (const std::bad_alloc &) {

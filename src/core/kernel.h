@@ -48,7 +48,11 @@ public:
   }
 
 private:
-  const std::shared_ptr<CompiledKernel> &codeFor(const Device &device) const;
+  /// Fails with CL_INVALID_PROGRAM_EXECUTABLE unless the kernel has code for the device.
+  std::size_t positionOf(const Device &device) const;
+  const std::shared_ptr<CompiledKernel> &codeFor(const Device &device) const {
+    return code_[positionOf(device)];
+  }
 
   Program::KernelSource source_;
   std::vector<std::shared_ptr<CompiledKernel>> code_; ///< By the device's position in the program.

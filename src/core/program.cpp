@@ -1,5 +1,6 @@
 #include "core/program.h"
 
+#include "contract/device_enqueue.h"
 #include "core/compiler_library.h"
 #include "core/timeline.h"
 #include "runtime/floating_point.h"
@@ -9,11 +10,18 @@
 namespace trefoil {
 namespace {
 
-std::shared_ptr<const Program::KernelsByName> indexKernels(const Program::Code &code) {
+std::shared_ptr<const Program::Kernels> indexKernels(const Program::Code &code) {
   if (!code || code->kind() != ProgramKind::Executable) return nullptr;
-  auto index = std::make_shared<Program::KernelsByName>();
-  for (const auto &kernel : code->kernels())
-    index->emplace(kernel->signature().name, kernel);
+  auto index = std::make_shared<Program::Kernels>();
+  for (const auto &kernel : code->kernels()) {
+    const std::string_view name = kernel->signature().name;
+    if (name.starts_with(kBlockPrefix)) {
+      index->blocks.push_back(kernel);
+    } else {
+      index->names.push_back(name);
+      index->byName.emplace(name, kernel);
+    }
+  }
   return index;
 }
 
@@ -25,7 +33,7 @@ Program::KernelSource::KernelSource(Program &program) : program_(share(program))
           "the program has not been built into an executable");
   for (const Build &build : program.builds_) {
     executables_.push_back(build.kernels);
-    if (build.isExecutable()) anyExecutable_ = build.code;
+    if (build.isExecutable()) anyExecutable_ = build.kernels.get();
     describesArguments_ |= build.describesArguments;
   }
   ++program.kernelCount_;

@@ -12,15 +12,20 @@ public:
   static constexpr std::string_view kName = "program";
   using Code = std::shared_ptr<const CompiledProgram>;
 
-  using KernelsByName = std::map<std::string_view, std::shared_ptr<CompiledKernel>>;
+  /// The kernels of an executable.
+  struct Kernels {
+    std::vector<std::string_view> names; ///< In source order.
+    std::map<std::string_view, std::shared_ptr<CompiledKernel>> byName;
+    std::vector<std::shared_ptr<CompiledKernel>> blocks; ///< Only kernels can enqueue these.
+  };
 
   /// The outcome of the last build, compile or link for one device.
   struct Build {
     cl_build_status status = CL_BUILD_NONE;
     std::string options, log;
     Code code;
-    std::shared_ptr<const KernelsByName> kernels; ///< Null unless an executable was built.
-    bool describesArguments = false;              ///< clGetKernelArgInfo answers.
+    std::shared_ptr<const Kernels> kernels; ///< Null unless an executable was built.
+    bool describesArguments = false;        ///< clGetKernelArgInfo answers.
 
     bool isExecutable() const { return kernels != nullptr; }
   };
@@ -35,16 +40,14 @@ public:
 
     Program &program() const { return *program_; }
     /// By the position of the device in the program. Null where there is no executable.
-    const std::vector<std::shared_ptr<const KernelsByName>> &executables() const {
-      return executables_;
-    }
-    const CompiledProgram &anyExecutable() const { return *anyExecutable_; }
+    const std::vector<std::shared_ptr<const Kernels>> &executables() const { return executables_; }
+    const std::vector<std::string_view> &kernelNames() const { return anyExecutable_->names; }
     bool describesArguments() const { return describesArguments_; }
 
   private:
     std::shared_ptr<Program> program_;
-    std::vector<std::shared_ptr<const KernelsByName>> executables_;
-    Code anyExecutable_;
+    std::vector<std::shared_ptr<const Kernels>> executables_;
+    const Kernels *anyExecutable_ = nullptr;
     bool describesArguments_ = false;
   };
 

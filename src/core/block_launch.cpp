@@ -1,0 +1,94 @@
+#include "core/block_launch.h"
+
+#include "contract/capabilities.h"
+#include "contract/sub_groups.h"
+#include "core/event.h"
+#include "core/layout.h"
+#include "core/timeline.h"
+#include "runtime/kernel_work.h"
+
+#include <cstring>
+
+namespace trefoil {
+namespace {
+
+void writeSlot(const runtime::ArgumentBlock &arguments, const ArgumentSignature &parameter,
+               std::uint64_t value) {
+  std::memcpy(arguments.bytes().data() + parameter.offset, &value, sizeof value);
+}
+
+} // namespace
+
+BlockLaunch::BlockLaunch(CompiledKernel &block, const ChildRange &range, unsigned computeUnits)
+    : block_(block), request_{.dimensions = range.dimensions, .computeUnits = computeUnits} {
+  const unsigned dimensions = std::min(range.dimensions, 3U);
+  std::copy_n(range.globalSize.begin(), dimensions, request_.globalSize.begin());
+  std::copy_n(range.globalOffset.begin(), dimensions, request_.globalOffset.begin());
+  if (range.localSize[0] != 0)
+    std::copy_n(range.localSize.begin(), dimensions,
+                request_.localSize.emplace(Size3{1, 1, 1}).begin());
+}
+
+bool BlockLaunch::hasValidRange() const {
+  const Size3 local = request_.localSize.value_or(Size3{1, 1, 1});
+  if (request_.dimensions < 1 || request_.dimensions > 3 || volume(local) == 0 ||
+      volume(local) > kMaxWorkGroupSize || volume(request_.globalSize) > INT64_MAX)
+    return false;
+  for (unsigned dimension = 0; dimension < 3; ++dimension) {
+    const std::uint64_t size = request_.globalSize[dimension];
+    if (request_.globalOffset[dimension] > SIZE_MAX - size) return false;
+    if (block_.signature().requiresUniformGroups && size % local[dimension] != 0) return false;
+  }
+  return true;
+}
+
+EnqueueStatus BlockLaunch::check(const BlockCall &call) const {
+  if (!hasValidRange()) return EnqueueStatus::InvalidRange;
+  if (call.localCount + 1 != block_.signature().arguments.size())
+    return EnqueueStatus::InvalidArgumentSize;
+  std::uint64_t localBytes = block_.signature().localBytes;
+  for (const std::uint64_t bytes : std::span(call.localBytes, call.localCount)) {
+    if (bytes == 0) return EnqueueStatus::InvalidArgumentSize;
+    localBytes = saturatingAdd(localBytes, bytes);
+  }
+  return localBytes <= kMaxLocalBytes ? EnqueueStatus::Success : EnqueueStatus::OutOfResources;
+}
+
+std::unique_ptr<runtime::Work> BlockLaunch::makeWork(const BlockCall &call,
+                                                     ChildLauncher &children) const {
+  if (volume(request_.globalSize) == 0) return nullptr;
+  const KernelSignature &signature = block_.signature();
+  const auto captures =
+      std::make_shared<runtime::ArgumentBlock>(std::span(call.captures, call.captureBytes));
+  runtime::ArgumentBlock arguments{std::vector<std::byte>(signature.argumentBlockBytes)};
+  LaunchRequest request = request_;
+
+  // The captures hold pointers, which may reach any memory.
+  std::vector<MemoryExtent> extents{{.bytes = MemoryExtent::kUnknown}};
+  writeSlot(arguments, signature.arguments[0],
+            reinterpret_cast<std::uintptr_t>(captures->bytes().data()));
+  for (const std::uint64_t bytes : std::span(call.localBytes, call.localCount)) {
+    writeSlot(arguments, signature.arguments[extents.size()], request.localArgumentBytes);
+    request.localArgumentBytes += (bytes + kMemoryAlignment - 1) & -kMemoryAlignment;
+    extents.push_back({.bytes = bytes});
+  }
+  request.arguments = arguments.bytes();
+  request.extents = extents;
+
+  const CompilerTimer timer;
+  Dispatch dispatch = block_.prepare(request);
+  if (dispatch.isNewCode) timer.endCodeGeneration(signature.name);
+  dispatch.geometry.children = &children;
+  auto work = runtime::makeKernelWork(dispatch, std::move(arguments), scheduler().seats());
+  work->owners.push_back(captures);
+  return work;
+}
+
+std::uint32_t BlockLaunch::describeSubGroups(BlockQuery query) const {
+  if (!hasValidRange() || volume(request_.globalSize) == 0) return 0;
+  const Size3 local = request_.localSize ? *request_.localSize : block_.suggestLocalSize(request_);
+  const std::uint32_t size = subGroupSizeFor(block_.signature(), local);
+  return query == BlockQuery::SubGroupSize ? size : (volume(local) + size - 1) / size;
+}
+
+} // namespace trefoil
