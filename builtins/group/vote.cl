@@ -2,8 +2,8 @@
 #include "group/lanes.h"
 
 HELPER uint4 asBallot(ulong bits) { return (uint4)(AS(uint2, bits), 0, 0); }
-HELPER ulong existingLanes(void) { return ~0UL >> (64 - get_sub_group_size()); }
-HELPER ulong bitsOf(uint4 ballot) { return AS(ulong, ballot.xy) & existingLanes(); }
+HELPER ulong allLanes(void) { return ~0UL >> (64 - fullSize()); }
+HELPER ulong bitsOf(uint4 ballot) { return AS(ulong, ballot.xy) & allLanes(); }
 HELPER ulong ownBit(void) { return 1UL << ownLane(); }
 HELPER ulong lanesBelow(void) { return ownBit() - 1; }
 HELPER ulong lanesUpToOwn(void) { return lanesBelow() | ownBit(); }
@@ -54,5 +54,5 @@ BUILTIN uint sub_group_ballot_find_msb(uint4 ballot) {
 BUILTIN uint4 get_sub_group_eq_mask(void) { return asBallot(ownBit()); }
 BUILTIN uint4 get_sub_group_lt_mask(void) { return asBallot(lanesBelow()); }
 BUILTIN uint4 get_sub_group_le_mask(void) { return asBallot(lanesUpToOwn()); }
-BUILTIN uint4 get_sub_group_ge_mask(void) { return asBallot(existingLanes() & ~lanesBelow()); }
-BUILTIN uint4 get_sub_group_gt_mask(void) { return asBallot(existingLanes() & ~lanesUpToOwn()); }
+BUILTIN uint4 get_sub_group_ge_mask(void) { return asBallot(allLanes() & ~lanesBelow()); }
+BUILTIN uint4 get_sub_group_gt_mask(void) { return asBallot(allLanes() & ~lanesUpToOwn()); }

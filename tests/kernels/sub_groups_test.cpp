@@ -112,6 +112,14 @@ TEST_F(Groups, OnlyActiveWorkItemsTakePartUnderABranch) {
              });
 }
 
+TEST_F(Groups, BallotsSpanTheLargestSubGroupAlsoInAShortOne) {
+  expectEach("result = sub_group_ballot_find_msb(~(uint4)0) +"
+             "         100 * sub_group_ballot_bit_count(get_sub_group_ge_mask());",
+             [](const Item &item) {
+               return item.subGroupSize - 1 + 100 * (item.subGroupSize - item.lane);
+             });
+}
+
 TEST_F(Groups, AVoteInALoopIsNotHoistedOutOfIt) {
   expectEach("for (int i = 0; i < (x & 3); i++) result += sub_group_non_uniform_reduce_add(1);",
              [](const Item &item) {
