@@ -1,0 +1,1 @@
+trefoil_add_test(device_enqueue_test SOURCES block_test.cpp order_test.cpp pipe_test.cpp queue_test.cpp)

@@ -39,6 +39,7 @@ void describeArguments(Function &kernel) {
   };
   describe("kernel_arg_name", "captures", "local");
   describe("kernel_arg_type", "void*", "void*");
+  describe("kernel_arg_base_type", "void*", "void*");
   describe("kernel_arg_type_qual", "const", "");
   describe("kernel_arg_access_qual", "none", "none");
 }
