@@ -1,0 +1,90 @@
+#include "tools/child_process.h"
+#include "tools/driver.h"
+#include "tools/files.h"
+#include "tools/subcommands.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstring>
+#include <optional>
+
+namespace trefoil::tool {
+namespace {
+
+/// Returns only if it fails, with the status that a shell gives.
+int replaceProcess(RunOptions options) {
+  std::vector<char *> arguments = {options.program.data()};
+  for (std::string &argument : options.arguments)
+    arguments.push_back(argument.data());
+  arguments.push_back(nullptr);
+  execvp(arguments[0], arguments.data());
+  const int cause = errno;
+  fmt::print(stderr, "trefoil: cannot run {}: {}\n", options.program, std::strerror(cause));
+  return cause == ENOENT ? 127 : 126;
+}
+
+/// Joins the writers of a timeline, as docs/timeline.md describes, until this process ends. The
+/// processes of the program then add to the file, also if they run one after the other.
+void holdTimeline(const std::filesystem::path &path) {
+  const int file = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  if (file < 0) failOn("write", path);
+  struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = 1};
+  if (fcntl(file, F_SETLK, &lock) == 0 && is_regular_file(path)) {
+    constexpr std::string_view kNoEvents = "{\"traceEvents\":[]}\n";
+    if (ftruncate(file, 0) != 0 || write(file, kNoEvents.data(), kNoEvents.size()) < 0)
+      failOn("write", path);
+  }
+  lock.l_type = F_RDLCK;
+  fcntl(file, F_SETLKW, &lock);
+  setenv("TREFOIL_TRACE", absolute(path).c_str(), /*replace=*/1);
+}
+
+/// Collects the reports of all processes of the program.
+class CheckLog {
+public:
+  CheckLog() {
+    if (const char *wanted = std::getenv(kVariable)) usersLog_ = wanted;
+    setenv(kVariable, path_.c_str(), /*replace=*/1);
+  }
+
+  /// Passes the reports on to the user's own log, and returns whether there were any.
+  bool finish() const {
+    if (!exists(path_) || file_size(path_) == 0) return false;
+    if (!usersLog_.empty()) writeFile(usersLog_, readFile(path_), "ab");
+    return true;
+  }
+
+private:
+  static constexpr const char *kVariable = "TREFOIL_CHECK_LOG";
+
+  TemporaryFolder folder_;
+  std::filesystem::path path_ = folder_.path() / "reports";
+  std::string usersLog_;
+};
+
+} // namespace
+
+int run(const RunOptions &options) {
+  selectDriver();
+  for (const auto &[isOn, variable] : {std::pair(options.check, "TREFOIL_CHECK"),
+                                       {options.explain, "TREFOIL_EXPLAIN"},
+                                       {options.debug, "TREFOIL_DEBUG"},
+                                       {options.perf, "TREFOIL_PERF"}})
+    if (isOn) setenv(variable, "on", /*replace=*/1);
+  if (!options.check && options.traceFile.empty()) return replaceProcess(options);
+
+  if (!options.traceFile.empty()) holdTimeline(options.traceFile);
+  std::optional<CheckLog> log;
+  if (options.check) log.emplace();
+  const int waitStatus = runInChild([&] { return replaceProcess(options); });
+  const bool foundFaults = log && log->finish();
+  log.reset();
+  if (foundFaults)
+    fmt::print(stderr, "trefoil: the checks found faults in the kernels of {}\n", options.program);
+  const int status = passOn(waitStatus);
+  return status == 0 && foundFaults ? kFoundFaults : status;
+}
+
+} // namespace trefoil::tool
