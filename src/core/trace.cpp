@@ -86,11 +86,11 @@ void Trace::addSlice(const Slice &slice, std::string_view category, std::string_
 // Each end binds to the slice that encloses its time.
 void Trace::addArrow(const Slice &from, const Slice &to) noexcept {
   locked([&] {
-    ++arrows_;
+    // Unique among processes, and small enough for a reader whose numbers are doubles.
+    const std::uint64_t id = std::uint64_t(getpid()) << 31 | (++arrows_ & INT32_MAX);
     for (const auto &[slice, phase] : {std::pair(from, R"("s")"), {to, R"("f","bp":"e")"}})
-      write(fmt::format(R"("tid":{},"ph":{},"cat":"wait","name":"wait","id":"{}.{}","ts":{})",
-                        slice.track, phase, getpid(), arrows_,
-                        microseconds((slice.start + slice.end) / 2)));
+      write(fmt::format(R"("tid":{},"ph":{},"cat":"wait","name":"wait","id":{},"ts":{})",
+                        slice.track, phase, id, microseconds((slice.start + slice.end) / 2)));
   });
 }
 

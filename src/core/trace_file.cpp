@@ -7,7 +7,6 @@
 
 #include <cstring>
 #include <filesystem>
-#include <utility>
 
 namespace trefoil {
 namespace {
@@ -54,12 +53,25 @@ TraceFile::TraceFile(const std::string &path) {
 
 bool TraceFile::open(bool mayTruncate) noexcept {
   descriptor_ = ::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-  if (descriptor_ < 0) return false;
+  struct stat file{};
+  if (descriptor_ < 0 || fstat(descriptor_, &file) != 0) return false;
+  identity_ = {file.st_dev, file.st_ino};
   if (mayTruncate && lockByte(descriptor_, kInUse, F_WRLCK, F_SETLK) &&
       ftruncate(descriptor_, 0) != 0 && errno != EINVAL) // EINVAL: a device, such as /dev/null.
     return false;
   lockByte(descriptor_, kInUse, F_RDLCK);
   return true;
+}
+
+// The application may have closed the descriptor, and have a file of its own under that number.
+bool TraceFile::isOpen() const noexcept {
+  struct stat file{};
+  return fstat(descriptor_, &file) == 0 && identity_ == std::pair(file.st_dev, file.st_ino);
+}
+
+void TraceFile::close() noexcept {
+  if (isOpen()) ::close(descriptor_);
+  descriptor_ = -1;
 }
 
 void TraceFile::add(std::string_view event) {
@@ -71,7 +83,7 @@ void TraceFile::add(std::string_view event) {
 
 void TraceFile::flush() noexcept {
   if (hasFailed_ || unwritten_.empty()) return;
-  if ((descriptor_ < 0 && !open(/*mayTruncate=*/false)) || !append()) giveUp();
+  if ((!isOpen() && !open(/*mayTruncate=*/false)) || !append()) giveUp();
   unwritten_.clear();
 }
 
@@ -96,13 +108,13 @@ void TraceFile::giveUp() noexcept {
   std::fprintf(stderr, "Trefoil: cannot write the timeline to %s: %s\n", path_.c_str(),
                std::strerror(errno));
   hasFailed_ = true;
-  if (descriptor_ >= 0) close(std::exchange(descriptor_, -1));
+  close();
 }
 
-// A child inherits no locks, and may close descriptors that it does not know.
+// A child inherits no locks, so it opens the file again when it has something to add.
 void TraceFile::forked() noexcept {
   unwritten_.clear();
-  if (descriptor_ >= 0) close(std::exchange(descriptor_, -1));
+  close();
 }
 
 } // namespace trefoil

@@ -1,8 +1,11 @@
 // A file in Chrome's trace format, which several processes can write at once.
 #pragma once
 
+#include <sys/types.h>
+
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace trefoil {
 
@@ -24,12 +27,15 @@ public:
 
 private:
   bool open(bool mayTruncate) noexcept;
+  bool isOpen() const noexcept;
+  void close() noexcept;
   bool append() noexcept;
   void giveUp() noexcept;
 
   std::string path_;
   std::string unwritten_;
   int descriptor_ = -1;
+  std::pair<dev_t, ino_t> identity_;
   bool hasFailed_ = false;
 };
 

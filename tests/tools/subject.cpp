@@ -1,0 +1,90 @@
+// An application for the tests to run under the `trefoil` command. Its argument says what it does.
+#include "command_buffer/command_buffer_test.h"
+
+#include <fcntl.h>
+#include <sys/wait.h>
+
+#include <map>
+
+using namespace trefoil::test;
+using App = CommandBufferTest;
+
+namespace {
+
+void launch(size_t elements, size_t items) {
+  App::run(App::appendDigit(), {.global = items}, App::zeros<cl_uint>(elements), cl_uint{1});
+}
+
+/// A fill on one queue, and on another a launch that waits for it and a read.
+void twoQueues() {
+  constexpr size_t kCount = 1 << 16;
+  const auto values = App::zeros<cl_uint>(kCount);
+  const auto kernel = App::appendDigit();
+  App::setArguments(kernel, values, cl_uint{1});
+  const cl_uint pattern = 2;
+  const auto other = App::newQueue();
+  const auto filled =
+      App::enqueue(clEnqueueFillBuffer, other, {}, values, &pattern, 4, 0, 4 * kCount);
+  App::enqueue(clEnqueueNDRangeKernel, App::queue(), {filled}, kernel, 1, nullptr, &kCount,
+               nullptr);
+  App::read(values);
+}
+
+void replays(size_t elements, size_t items) {
+  const auto values = App::zeros<cl_uint>(elements);
+  const auto kernel = App::appendDigit();
+  App::setArguments(kernel, values, cl_uint{1});
+  const auto commands = App::newCommands();
+  App::recordLaunch(commands, kernel, {.global = items});
+  App::recordLaunch(commands, kernel, {.global = items});
+  App::finalize(commands);
+  for (int run = 0; run < 3; ++run)
+    App::replay(commands);
+  check(clFinish(App::queue()));
+}
+
+void manyAtOnce() {
+  const auto queue = App::newQueue(App::kOutOfOrder);
+  for (int command = 0; command < 2000; ++command)
+    App::enqueueCall(queue, [] { sched_yield(); });
+  check(clFinish(queue));
+}
+
+/// Puts the file `mine` in the place of every descriptor that the driver may have.
+void reusesDescriptors() {
+  launch(8, 8);
+  closefrom(3);
+  for (int count = 0; count < 16; ++count)
+    open("mine", O_WRONLY | O_CREAT, 0600);
+  launch(8, 8);
+}
+
+void forks() {
+  launch(8, 8);
+  if (fork() == 0) {
+    launch(8, 8);
+    _exit(0);
+  }
+  wait(nullptr);
+  launch(8, 8);
+}
+
+} // namespace
+
+int main(int argc, char **argv) { // NOLINT(bugprone-exception-escape): any failure may end it.
+  const std::map<std::string_view, std::function<void()>> actions = {
+      {"correct", [] { launch(8, 8); }},
+      {"faulty", [] { launch(8, 9); }},
+      {"probes", [] { clRetainKernel(reinterpret_cast<cl_kernel>(App::context())); }},
+      {"platform",
+       [] { std::puts(infoText(clGetPlatformInfo, nullptr, CL_PLATFORM_NAME).c_str()); }},
+      {"replays", [] { replays(8, 8); }},
+      {"faulty-replays", [] { replays(8, 9); }},
+      {"two-queues", twoQueues},
+      {"many-at-once", manyAtOnce},
+      {"reuses-descriptors", reusesDescriptors},
+      {"forks", forks},
+  };
+  for (int index = 1; index < argc; ++index)
+    actions.at(argv[index])();
+}
