@@ -98,6 +98,8 @@ Table Comparison::measureOverheads() const {
            listing.row("Listing devices (ms)", "listing", kMilli),
            latencies.row("Small launch and clFinish (us)", "finish", kMicro),
            latencies.row("Launch in a chain (us)", "chain", kMicro),
+           latencies.row("100 small launches, enqueued (us)", "enqueued", kMicro),
+           latencies.row("100 small launches, replayed (us)", "replayed", kMicro),
            latencies.row("Small blocking read (us)", "read", kMicro),
            cold.row("Peak memory, empty cache (MB)", "memory", kMega)}};
 }

@@ -4,6 +4,7 @@
 #include "common/timing.h"
 #include "workloads/workload.h"
 
+#include <CL/cl_ext.h>
 #include <stdexcept>
 #include <sys/resource.h>
 
@@ -30,6 +31,32 @@ public:
                "clEnqueueNDRangeKernel");
     ++launches;
   }
+  /// A function that replays `count` launches. Empty if the driver has no command buffers.
+  std::function<void()> record(int count) {
+    // These functions have the same parameters in every revision of the extension.
+    const auto create = find<clCreateCommandBufferKHR_fn>("clCreateCommandBufferKHR");
+    const auto release = find<clReleaseCommandBufferKHR_fn>("clReleaseCommandBufferKHR");
+    const auto add = find<clCommandNDRangeKernelKHR_fn>("clCommandNDRangeKernelKHR");
+    const auto finalize = find<clFinalizeCommandBufferKHR_fn>("clFinalizeCommandBufferKHR");
+    const auto enqueue = find<clEnqueueCommandBufferKHR_fn>("clEnqueueCommandBufferKHR");
+    if (!create) return {};
+
+    cl_command_queue queue = device.queue.get();
+    cl_int status = CL_SUCCESS;
+    cl_command_buffer_khr created = create(1, &queue, nullptr, &status);
+    ocl::check(status, "clCreateCommandBufferKHR");
+    const ocl::Shared<cl_command_buffer_khr> commands(created, release);
+    for (int i = 0; i < count; ++i)
+      ocl::check(add(created, nullptr, nullptr, kernel, 1, nullptr, &kItems, nullptr, 0, nullptr,
+                     nullptr, nullptr),
+                 "clCommandNDRangeKernelKHR");
+    ocl::check(finalize(created), "clFinalizeCommandBufferKHR");
+    return [=, this] {
+      ocl::check(enqueue(0, nullptr, commands.get(), 0, nullptr, nullptr),
+                 "clEnqueueCommandBufferKHR");
+      launches += count;
+    };
+  }
   void finish() const { device.finish(); }
   void read() { device.read(counts, values, sizeof values); }
   void check() const {
@@ -39,12 +66,17 @@ public:
 private:
   static constexpr size_t kItems = 64;
 
+  template <class Function> Function find(const char *name) const {
+    return reinterpret_cast<Function>(
+        clGetExtensionFunctionAddressForPlatform(device.platform, name));
+  }
+
   ocl::Device device;
   ocl::Program program{device, kBenchmarkKernels.at("increment.cl")};
   cl_kernel kernel = program.kernel("increment");
-  ocl::Buffer<int> counts = device.upload(std::vector<int>(kItems));
-  int values[kItems] = {};
-  int launches = 0;
+  ocl::Buffer<unsigned> counts = device.upload(std::vector<unsigned>(kItems));
+  unsigned values[kItems] = {};
+  unsigned launches = 0;
 };
 
 Figures probeStart() {
@@ -76,6 +108,18 @@ Figures probeLatencies(double seconds) {
     counter.finish();
   });
   figures["chain"] = each([&] { counter.launch(); });
+
+  constexpr int kRecorded = 100;
+  const auto withFinish = [&](const std::function<void()> &enqueue) {
+    return warmMedian([&] { enqueue(), counter.finish(); }, seconds);
+  };
+  figures["enqueued"] = withFinish([&] {
+    for (int i = 0; i < kRecorded; ++i)
+      counter.launch();
+  });
+  const std::function<void()> replay = counter.record(kRecorded);
+  figures["replayed"] = replay ? withFinish(replay) : kAbsent;
+
   figures["read"] = each([&] { counter.read(); });
   counter.check();
   return figures;
@@ -86,7 +130,7 @@ Figures probeLatencies(double seconds) {
 Figures Probes::run(const std::string &name) {
   if (name == "start") return probeStart();
   if (name == "listing") return {{"listing", secondsFor(ocl::deviceNames)}};
-  if (name == "latencies") return probeLatencies(seconds / 3);
+  if (name == "latencies") return probeLatencies(seconds / 5);
   for (const Workload &workload : allWorkloads())
     if (workload.name == name) return runWorkload(workload);
   throw std::runtime_error("no workload is named '" + name + "'; see --list");

@@ -19,7 +19,8 @@ public:
   ///   "iteration", the median after a warm-up; "limit", the same for hand-written code
   /// - start: "done", now() when a one-kernel program has its result; "memory", its peak
   /// - listing: "listing", from the first OpenCL call to the names of all devices
-  /// - latencies: "finish", "chain" and "read", each the cost of one small command
+  /// - latencies: "finish", "chain" and "read", each the cost of one small command;
+  ///   "enqueued" and "replayed", that of 100 launches without and with a command buffer
   Figures run(const std::string &name);
 
 private:

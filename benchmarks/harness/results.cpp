@@ -1,5 +1,7 @@
 #include "harness/results.h"
 
+#include "harness/figures.h"
+
 #include <algorithm>
 #include <fmt/core.h>
 
@@ -12,10 +14,13 @@ bool isComplete(const Row &row) {
 /// At least three significant digits, and never an exponent.
 std::string figure(double value) {
   if (std::isnan(value)) return "failed";
+  if (value == kAbsent) return "absent";
   return fmt::format("{:.{}f}", value, value >= 100 ? 0 : value >= 10 ? 1 : value >= 1 ? 2 : 3);
 }
 
-std::string ratio(double value) { return std::isnan(value) ? "" : fmt::format("{:.2f}", value); }
+std::string ratio(double value) {
+  return !std::isnormal(value) ? "" : fmt::format("{:.2f}", value);
+}
 
 std::string escaped(std::string_view text) {
   std::string result;
