@@ -87,7 +87,7 @@ void addCompile(CLI::App &parent, Action &action, CompileOptions &options) {
   addList(app, "-D", "NAME[=VALUE]", appendTo(options.defines), "Define a macro");
   addList(app, "-I", "FOLDER", appendTo(options.includes), "Look for headers there");
   addList(app, "--options", "TEXT", appendTo(options.buildOptions),
-          "Build options, as clBuildProgram takes them");
+          "Build options; one such as -cl-std=CL3.0 may also stand alone");
   app.add_option("-o,--output", options.output, "Write a binary for clCreateProgramWithBinary")
       ->option_text("FILE")
       ->check(requireName);
@@ -108,7 +108,15 @@ void addCompile(CLI::App &parent, Action &action, CompileOptions &options) {
       "The driver fits machine code to a launch, so --explain and --assembly show the code for\n"
       "the one that --global, --local and --arg describe. No kernel runs. A binary fits any\n"
       "launch and any CPU. The exit status is 1 if the file has errors.");
-  app.callback([&] { action = [&] { return compile(options); }; });
+  app.allow_extras();
+  app.callback([&] {
+    for (const std::string &extra : app.remaining()) {
+      if (extra == "--") continue;
+      if (!extra.starts_with('-') || extra.starts_with("--")) throw CLI::ExtrasError({extra});
+      options.buildOptions.push_back(extra);
+    }
+    action = [&] { return compile(options); };
+  });
 }
 
 void addCache(CLI::App &parent, Action &action) {

@@ -22,6 +22,7 @@ TEST_F(Command, AWrongCommandLineNamesTheCauseAndDoesNothing) {
       {"compile .", "Is a directory"},
       {"compile k.cl -o k.cl", "would replace k.cl"},
       {"compile k.cl --options -cl-nonsense", "-cl-nonsense"},
+      {"compile k.cl other.cl", "other.cl"},
       {"compile k.cl -S --global 8x0", "--global"},
       {"compile k.cl -S --kernel other", "it has: k"},
       {"compile k.cl -S --arg n=3", "argument n"}};
@@ -152,7 +153,7 @@ TEST_F(Command, CompileShowsCodeForEveryKindOfArgumentAndRunsNothing) {
     kernel void lookup(global float *out, global int *index, global float *table) {
       out[get_global_id(0)] = table[index[get_global_id(0)]];
     })");
-  const Outcome all = shell("trefoil compile k.cl --options -cl-std=CL2.0 --assembly");
+  const Outcome all = shell("trefoil compile -cl-std=CL2.0 k.cl -w --assembly");
   ASSERT_EQ(all.status, 0) << all.errors;
   EXPECT_THAT(all.out, AllOf(HasSubstr("# odd: global size 1024x1024,"), HasSubstr(".text"),
                              HasSubstr("# lookup: global size 1048576,"), Not(HasSubstr("847!"))));
