@@ -35,6 +35,7 @@ bool mayRoundEitherWay(const Function &function) {
 void adaptToGdb(Function &function, DICompileUnit *unit) {
   if (DISubprogram *description = function.getSubprogram(); description && !function.empty()) {
     description->replaceLinkageName(nullptr);
+    if (DISubprogram *method = description->getDeclaration()) method->replaceLinkageName(nullptr);
     description->replaceUnit(unit);
   }
   for (Instruction &instruction : instructions(function))
@@ -131,6 +132,7 @@ DebuggedKernel::DebuggedKernel(Function &kernel)
 }
 
 void DebuggedKernel::placeVariables(unsigned width, FrameLayout &frame) {
+  inLanes = width > 1;
   storeVariableValues(kernel);
   const DataLayout &layout = kernel.getDataLayout();
   struct Place {
@@ -225,7 +227,7 @@ void DebuggedKernel::describeGang(Function &gang) {
   builder.SetCurrentDebugLocation(start);
   AllocaInst *frame = builder.CreateAlloca(builder.getPtrTy());
   builder.CreateStore(callPrimitive(builder, Primitive::GangFrame), frame);
-  AllocaInst *workItem = storeWorkItem(builder);
+  AllocaInst *workItem = storeWorkItem(builder, inLanes);
 
   for (const auto &[original, call] : copy.calls) {
     auto declare = [&](Value *memory, DILocalVariable *variable, ArrayRef<uint64_t> operations) {

@@ -49,6 +49,7 @@ private:
   llvm::DIBuilder describer;
   llvm::DISubprogram *entryPoint;
   llvm::DIType *workItemType;
+  bool inLanes = false;
   /// By the call that was inlined.
   llvm::DenseMap<const llvm::DILocation *, llvm::SmallVector<Variable, 0>> variables;
   llvm::SmallVector<SharedVariable> sharedVariables;

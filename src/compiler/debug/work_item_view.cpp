@@ -44,7 +44,7 @@ void defineWorkItemMacros(DICompileUnit &unit, ArrayRef<DIFile *> files) {
   unit.replaceMacros(MDTuple::get(context, macros));
 }
 
-AllocaInst *storeWorkItem(IRBuilderBase &builder) {
+AllocaInst *storeWorkItem(IRBuilderBase &builder, bool inLanes) {
   Type *type = ArrayType::get(ArrayType::get(builder.getInt64Ty(), 3), std::size(kFields));
   AllocaInst *variable = builder.CreateAlloca(type);
   // In a flat group, the first local id runs past the end of its row and the others are 0.
@@ -52,9 +52,12 @@ AllocaInst *storeWorkItem(IRBuilderBase &builder) {
   for (unsigned d = 0; d < 3; ++d) {
     auto query = [&](Primitive primitive) { return callPrimitive(builder, primitive, d); };
     Value *size = query(Primitive::LocalSize), *group = query(Primitive::GroupId);
-    Value *position = builder.CreateAdd(query(Primitive::LocalId), carry);
-    Value *localId = builder.CreateURem(position, size);
-    carry = builder.CreateUDiv(position, size);
+    Value *localId = query(Primitive::LocalId);
+    if (inLanes) {
+      Value *position = builder.CreateAdd(localId, carry);
+      localId = builder.CreateURem(position, size);
+      carry = builder.CreateUDiv(position, size);
+    }
     Value *start = builder.CreateMul(group, query(Primitive::EnqueuedLocalSize));
     start = builder.CreateAdd(start, query(Primitive::GlobalOffset));
     const std::array<Value *, std::size(kFields)> values = {

@@ -15,6 +15,6 @@ llvm::DIType *describeWorkItemType(llvm::DIBuilder &describer);
 void defineWorkItemMacros(llvm::DICompileUnit &unit, llvm::ArrayRef<llvm::DIFile *> files);
 
 /// Allocates the variable, and fills it for the first work-item of a gang.
-llvm::AllocaInst *storeWorkItem(llvm::IRBuilderBase &builder);
+llvm::AllocaInst *storeWorkItem(llvm::IRBuilderBase &builder, bool inLanes);
 
 } // namespace trefoil::compiler

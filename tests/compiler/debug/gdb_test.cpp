@@ -116,12 +116,21 @@ TEST_F(Gdb, ALineThatOnlyJumpsIsHit) {
       HasSubstr("4\t  return;\n$1 = 40\n"));
 }
 
-TEST_F(Gdb, AnIncludedFileKeepsItsNameAndTheSettingActsAsTheOption) {
-  folder.write("my kernels/real.cl", kernelWith("out[i] = n;"));
+TEST_F(Gdb, ALineThatIsSkippedIsNotHit) {
   EXPECT_THAT(
-      debug("#include \"my kernels/real.cl\"", "break real.cl:3\nrun\ninfo source", "",
-            "TREFOIL_DEBUG=1"),
-      AllOf(HasSubstr("3\tout[i] = n;\n"), ContainsRegex("Located in [^\n]*/my kernels/real.cl")));
+      debug(kernelWith("for (int j = 0; j < 3; ++j) {\n  int k = j;\n  if (k == 2)\n    break;\n"
+                       "  out[i] += k;\n}"),
+            "break f.cl:6\nrun\nprint k"),
+      HasSubstr("6\t    break;\n$1 = 2\n"));
+}
+
+TEST_F(Gdb, AnIncludedFileKeepsItsNameAndTheSettingActsAsTheOption) {
+  folder.write("my kernels/real.cl", "int twice(int x) {\n  return 2 * x;\n}");
+  EXPECT_THAT(debug("#include \"my kernels/real.cl\"\n" + kernelWith("out[i] = twice(i);"),
+                    "break real.cl:2 if get_global_id(0) == 9\nrun\ninfo source", "",
+                    "TREFOIL_DEBUG=1"),
+              AllOf(HasSubstr("twice (x=9)"), HasSubstr("2\t  return 2 * x;\n"),
+                    ContainsRegex("Located in [^\n]*/my kernels/real.cl")));
 }
 
 TEST_F(Gdb, ReleasedCodeIsForgotten) {
