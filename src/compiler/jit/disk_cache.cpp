@@ -6,7 +6,6 @@
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Endian.h>
 #include <llvm/Support/FileSystem.h>
 
 #include <fcntl.h>
@@ -25,8 +24,8 @@ namespace fs = llvm::sys::fs;
 
 /// Pruning touches only files whose names start so, whatever else the directory holds.
 constexpr llvm::StringLiteral kEntryPrefix = "trefoil-entry-";
-/// The directory is scanned about once for each such fraction of its limit that is written.
-constexpr std::uint64_t kScansPerFill = 32;
+/// Holds the limit at the last scan of the directory, then a byte for each block stored since.
+constexpr const char *kTallyName = "/.trefoil-tally";
 constexpr std::uint64_t kDiskBlockBytes = 4096;
 
 /// This library's ELF notes. One of them is the linker's hash of all its contents.
@@ -82,6 +81,28 @@ void prune(const std::string &directory, std::uint64_t keepBytes) {
   }
 }
 
+/// Counts a new entry, and tells whether a scan is due. Appending is atomic, so processes share the
+/// count without a lock; what a reset erases of it, the scan that follows finds.
+bool isScanDue(const std::string &directory, std::uint64_t entryBytes, std::uint64_t maxBytes) {
+  const int file = open((directory + kTallyName).c_str(),
+                        O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0600);
+  if (file < 0) return true;
+  const llvm::scope_exit closeFile([&] { close(file); });
+  struct stat status;
+  if (fstat(file, &status) != 0 || !isTrusted(status)) return true;
+
+  const std::string blocks(entryBytes / kDiskBlockBytes, '.');
+  // Half of the slack is left for the entries that others write meanwhile.
+  const std::uint64_t longest =
+      std::min(sizeof maxBytes + maxBytes / 8 / kDiskBlockBytes, largestFileBytes() / 2);
+  std::uint64_t lastLimit = 0;
+  if (pread(file, &lastLimit, sizeof lastLimit, 0) > 0 && lastLimit == maxBytes &&
+      status.st_size + blocks.size() <= longest)
+    return write(file, blocks.data(), blocks.size()) != std::ssize(blocks);
+  if (ftruncate(file, 0) == 0) std::ignore = write(file, &maxBytes, sizeof maxBytes);
+  return true;
+}
+
 } // namespace
 
 DiskCache::DiskCache(std::string directory, std::uint64_t maxBytes)
@@ -125,10 +146,7 @@ void DiskCache::store(llvm::ArrayRef<llvm::StringRef> key, llvm::StringRef value
   const bool written = write(file, entry.data(), entry.size()) == std::ssize(entry);
   if (close(file) != 0 || !written || rename(temporary.c_str(), path.c_str()) != 0)
     unlink(temporary.c_str());
-
-  // Processes share no counter, so the entry's digest serves as a die weighted by its size.
-  const std::uint64_t roll = llvm::support::endian::read64le(entry.data());
-  if (roll % (maxBytes / kScansPerFill + 1) < bytes) prune(directory, keepBytes);
+  if (isScanDue(directory, bytes, maxBytes)) prune(directory, keepBytes);
 }
 
 } // namespace trefoil::compiler
