@@ -6,6 +6,7 @@
 #include <spirv-tools/libspirv.h>
 
 #include <cstring>
+#include <set>
 
 namespace trefoil::compiler::spirv {
 namespace {
@@ -26,6 +27,30 @@ std::vector<std::uint32_t> wordsInHostOrder(std::span<const std::byte> bytes) {
   if (words[0] != spv::MagicNumber)
     refuse("the module starts with {:x8}, not with SPIR-V's magic number", words[0]);
   return words;
+}
+
+bool isDebugSet(std::span<const std::uint32_t> nameWords) {
+  const llvm::StringRef name(reinterpret_cast<const char *>(nameWords.data()),
+                             nameWords.size_bytes());
+  return name.contains("DebugInfo") || name.starts_with("SPIRV.debug") ||
+         name.starts_with("NonSemantic.");
+}
+
+/// Producers' debug information often breaks even its grammar, so it must go before the parser.
+std::vector<std::uint32_t> withoutDebugSets(std::span<const std::uint32_t> words) {
+  std::vector<std::uint32_t> kept(words.begin(), words.begin() + kHeaderWords);
+  std::set<Id> sets;
+  for (words = words.subspan(kHeaderWords); !words.empty();) {
+    const std::size_t count = words[0] >> spv::WordCountShift, opcode = words[0] & spv::OpCodeMask;
+    if (count == 0 || count > words.size()) break;
+    if (opcode == spv::OpExtInstImport && count > 2 && isDebugSet(words.subspan(2, count - 2)))
+      sets.insert(words[1]);
+    else if (opcode != spv::OpExtInst || count < 4 || !sets.contains(words[3]))
+      llvm::append_range(kept, words.first(count));
+    words = words.subspan(count);
+  }
+  llvm::append_range(kept, words);
+  return kept;
 }
 
 bool isIdOperand(spv_operand_type_t type) {
@@ -58,8 +83,7 @@ Instructions parseInstructions(std::span<const std::uint32_t> words) {
       &diagnostic);
   const std::string cause = diagnostic ? diagnostic->error : "";
   spvDiagnosticDestroy(diagnostic);
-  if (status != SPV_SUCCESS)
-    refuse("instruction {} of the SPIR-V module is malformed: {}", instructions.size() + 1, cause);
+  if (status != SPV_SUCCESS) refuse("the SPIR-V module is malformed: {}", cause);
   return instructions;
 }
 
@@ -177,6 +201,15 @@ Definitions globalDefinitions(const Binary &binary) {
   return definitions;
 }
 
+llvm::DenseMap<Id, Id> valueTypes(Binary &binary) {
+  llvm::DenseMap<Id, Id> types;
+  binary.forEachList([&](Instructions &list) {
+    for (const Instruction &instruction : list)
+      if (instruction.type) types[instruction.result] = instruction.type;
+  });
+  return types;
+}
+
 Instruction nameFor(Id target, llvm::StringRef name) {
   Instruction instruction{.opcode = spv::OpName, .operands = {id(target)}};
   instruction.appendString(name);
@@ -200,7 +233,7 @@ Binary parseBinary(std::span<const std::byte> bytes) {
            kMaxSpirvMinorVersion);
   if (binary.bound > kMaxBound)
     refuse("the SPIR-V module's id bound is {}; the limit is {}", binary.bound, kMaxBound);
-  distribute(parseInstructions(words), binary);
+  distribute(parseInstructions(withoutDebugSets(words)), binary);
   return binary;
 }
 

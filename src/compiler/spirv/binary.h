@@ -71,13 +71,15 @@ struct Binary {
 using Definitions = llvm::DenseMap<Id, Instruction>;
 Definitions globalDefinitions(const Binary &binary);
 
+llvm::DenseMap<Id, Id> valueTypes(Binary &binary);
+
 Instruction nameFor(Id target, llvm::StringRef name);
 Instruction linkageFor(Id target, llvm::StringRef name, spv::LinkageType type);
 
 inline constexpr std::size_t kMaxModuleBytes = 64 << 20;
 
 /// Accepts either byte order. Checks the grammar of each instruction, but not what it means.
-/// Throws CompileError.
+/// Leaves out source lines and the instruction sets for debugging. Throws CompileError.
 Binary parseBinary(std::span<const std::byte> bytes);
 std::string writeBinary(const Binary &binary);
 

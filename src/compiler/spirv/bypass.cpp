@@ -114,6 +114,8 @@ bool isAlwaysBypassed(spv::Op opcode) {
          isBetween(opcode, spv::OpCopyLogical, spv::OpPtrDiff) ||
          isBetween(opcode, spv::OpSDot, spv::OpSUDotAccSat) ||
          llvm::is_contained({kBuiltInValue,
+                             spv::OpAll,
+                             spv::OpAny,
                              spv::OpAssumeTrueKHR,
                              spv::OpBitCount,
                              spv::OpCompositeConstruct,
@@ -140,13 +142,9 @@ bool isAlwaysBypassed(spv::Op opcode) {
 class InstructionBypass {
 public:
   explicit InstructionBypass(Binary &binary)
-      : binary(binary), definitions(globalDefinitions(binary)),
+      : binary(binary), definitions(globalDefinitions(binary)), types(valueTypes(binary)),
         voidType(addGlobal(spv::OpTypeVoid, 0, {})),
         wordType(addGlobal(spv::OpTypeInt, 0, {32, 0})) {
-    binary.forEachList([&](Instructions &list) {
-      for (const Instruction &instruction : list)
-        if (instruction.type) types[instruction.result] = instruction.type;
-    });
     for (const Function &function : binary.functions)
       functions.insert(function.result());
   }

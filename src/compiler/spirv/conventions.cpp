@@ -67,6 +67,9 @@ void adoptClangConventions(Module &module, bool unsafeMath) {
     }
   for_each(module, adoptAttributes);
 
+  // LLVM's linker would drop a link-once definition that nothing uses yet.
+  for (GlobalValue &value : module.global_values())
+    if (value.hasLinkOnceODRLinkage()) value.setLinkage(GlobalValue::WeakODRLinkage);
   for (GlobalVariable &variable : module.globals()) {
     variable.setConstant(variable.getAddressSpace() == kConstant);
     if (!variable.getAlign() && variable.getValueType()->isSized())

@@ -32,7 +32,7 @@ void requireSupported(const Instruction &global) {
     break;
   case spv::OpExtInstImport:
     if (const std::string name = global.stringAt(0);
-        !llvm::is_contained(kSpirvInstructionSets, name) && !isDebugInstructionSet(name))
+        !llvm::is_contained(kSpirvInstructionSets, name))
       refuse("the SPIR-V module imports the instruction set '{}', which the device lacks", name);
     break;
   case spv::OpEntryPoint:
@@ -52,10 +52,6 @@ void requireSupported(const Instruction &global) {
 void requireSuitableModule(const Binary &binary) {
   requireOpenClModel(binary);
   llvm::for_each(binary.globals, requireSupported);
-}
-
-bool isDebugInstructionSet(llvm::StringRef name) {
-  return name == "DebugInfo" || name == "OpenCL.DebugInfo.100" || name.starts_with("NonSemantic.");
 }
 
 } // namespace trefoil::compiler::spirv

@@ -8,7 +8,4 @@ namespace trefoil::compiler::spirv {
 /// Throws CompileError if the module is for another kind of device.
 void requireSuitableModule(const Binary &binary);
 
-/// Whether an extended instruction set only describes the source.
-bool isDebugInstructionSet(llvm::StringRef name);
-
 } // namespace trefoil::compiler::spirv

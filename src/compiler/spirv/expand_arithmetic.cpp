@@ -55,12 +55,19 @@ Value *bitField(Bypassed &at) {
                                                               : at.CreateLShr(atTop, rest));
 }
 
-Value *sumOfComponents(Bypassed &at, Value *vector, Instruction::BinaryOps add) {
+Value *foldComponents(Bypassed &at, Value *vector, Instruction::BinaryOps combine) {
   Value *sum = at.CreateExtractElement(vector, std::uint64_t{0});
   for (unsigned index = 1; index < cast<FixedVectorType>(vector->getType())->getNumElements();
        ++index)
-    sum = at.CreateBinOp(add, sum, at.CreateExtractElement(vector, index));
+    sum = at.CreateBinOp(combine, sum, at.CreateExtractElement(vector, index));
   return sum;
+}
+
+/// Of integers, the sign counts, as in OpenCL C.
+Value *anyOrAll(Bypassed &at, Instruction::BinaryOps combine) {
+  at.require(at.operand(0)->getType()->isIntOrIntVectorTy());
+  Value *truths = at.CreateIsNeg(at.operand(0));
+  return truths->getType()->isVectorTy() ? foldComponents(at, truths, combine) : truths;
 }
 
 Value *integerDot(Bypassed &at, bool isLeftSigned, bool isRightSigned) {
@@ -73,7 +80,7 @@ Value *integerDot(Bypassed &at, bool isLeftSigned, bool isRightSigned) {
                             factors->getWithNewType(at.resultType), isSigned);
   };
   Value *left = widen(0, isLeftSigned), *right = widen(1, isRightSigned);
-  Value *sum = sumOfComponents(at, at.CreateMul(left, right), Instruction::Add);
+  Value *sum = foldComponents(at, at.CreateMul(left, right), Instruction::Add);
   if (at.opcode < spv::OpSDotAccSat) return sum;
   return at.CreateBinaryIntrinsic(isLeftSigned ? Intrinsic::sadd_sat : Intrinsic::uadd_sat, sum,
                                   at.integer(2, at.resultType->getIntegerBitWidth()));
@@ -95,8 +102,10 @@ Value *expandArithmetic(Bypassed &at) {
   case spv::OpBitFieldUExtract: return bitField(at);
   case spv::OpBitCount:
     return at.asResult(at.CreateUnaryIntrinsic(Intrinsic::ctpop, at.operand(0)));
+  case spv::OpAny: return anyOrAll(at, Instruction::Or);
+  case spv::OpAll: return anyOrAll(at, Instruction::And);
   case spv::OpDot:
-    return sumOfComponents(at, at.CreateFMul(at.operand(0), at.operand(1)), Instruction::FAdd);
+    return foldComponents(at, at.CreateFMul(at.operand(0), at.operand(1)), Instruction::FAdd);
   case spv::OpSDot:
   case spv::OpSDotAccSat: return integerDot(at, true, true);
   case spv::OpUDot:

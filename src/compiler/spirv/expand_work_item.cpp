@@ -97,9 +97,11 @@ Value *copyByGroup(Bypassed &at) {
       arguments.back()->getType(), arguments);
 }
 
+/// The library waits for all copies, so the list, which producers pass in several forms, is not
+/// read.
 Value *waitForCopies(Bypassed &at) {
   return at.callBuiltin(mangled("wait_group_events", "iPU3AS49ocl_event"), at.getVoidTy(),
-                        {at.integer(1), at.pointer(2)});
+                        {at.getInt32(0), ConstantPointerNull::get(at.getPtrTy(kGeneric))});
 }
 
 /// One clock serves all scopes.

@@ -130,9 +130,11 @@ ToolResult runTool(llvm::ArrayRef<std::string> command, llvm::StringRef input, T
   // If the application reaps the child, this fails, but only once the child has ended.
   int status = 0;
   llvm::sys::RetryAfterSignal(-1, waitpid, child, &status, 0);
-  if (std::string output = streams[STDOUT_FILENO].read(); status == 0 && !output.empty())
+  std::string output = streams[STDOUT_FILENO].read();
+  const std::string messages = streams[STDERR_FILENO].read();
+  if (status == 0 && !output.empty() && !llvm::StringRef(messages).contains("error:"))
     return {.output = std::move(output)};
-  return {.complaint = describeFailure(streams[STDERR_FILENO].read(), status, limits)};
+  return {.complaint = describeFailure(messages, status, limits)};
 }
 
 } // namespace trefoil::compiler::spirv

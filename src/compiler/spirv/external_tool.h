@@ -19,8 +19,8 @@ struct ToolResult {
 };
 
 /// `command` starts with an absolute path. The tool can open its input as /dev/stdin, and inherits
-/// neither descriptors nor environment. It must write output only on success, because an
-/// application that ignores or handles SIGCHLD takes the exit status away.
+/// neither descriptors nor environment. An application that ignores or handles SIGCHLD takes the
+/// exit status away, so a tool that fails must write no output, or a message with "error:".
 /// Throws CompileError if the tool cannot be started.
 ToolResult runTool(llvm::ArrayRef<std::string> command, llvm::StringRef input, ToolLimits limits);
 

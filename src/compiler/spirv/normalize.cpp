@@ -1,7 +1,5 @@
 #include "compiler/spirv/normalize.h"
 
-#include "compiler/spirv/environment.h"
-
 #include <llvm/ADT/DenseSet.h>
 
 #include <set>
@@ -14,18 +12,6 @@ constexpr spv::Op kRemarks[] = {
     spv::OpString,         spv::OpModuleProcessed,      spv::OpMemberName,
     spv::OpDecorateString, spv::OpMemberDecorateString, spv::OpLifetimeStart,
     spv::OpLifetimeStop,   spv::OpSelectionMerge,       spv::OpLoopControlINTEL};
-
-void dropRemarks(Binary &binary) {
-  llvm::DenseSet<Id> debugSets;
-  for (const Instruction &global : binary.globals)
-    if (global.opcode == spv::OpExtInstImport && isDebugInstructionSet(global.stringAt(0)))
-      debugSets.insert(global.result);
-  binary.eraseIf([&](const Instruction &instruction) {
-    if (instruction.opcode == spv::OpExtInst) return debugSets.contains(instruction[0]);
-    if (instruction.opcode == spv::OpExtInstImport) return debugSets.contains(instruction.result);
-    return llvm::is_contained(kRemarks, instruction.opcode);
-  });
-}
 
 void flattenDecorationGroups(Binary &binary) {
   llvm::DenseMap<Id, Instructions> decorationsOf;
@@ -46,6 +32,19 @@ void flattenDecorationGroups(Binary &binary) {
         {spv::OpDecorationGroup, spv::OpGroupDecorate, spv::OpGroupMemberDecorate},
         instruction.opcode);
   });
+}
+
+void spellOutZeros(Binary &binary) {
+  constexpr std::uint32_t kMaxScalarBits = 64;
+  llvm::DenseMap<Id, Instruction> zeros; // By type.
+  for (Instruction &global : binary.globals) {
+    if (global.opcode == spv::OpTypeBool) zeros[global.result] = {spv::OpConstantFalse};
+    if ((global.opcode == spv::OpTypeInt || global.opcode == spv::OpTypeFloat) &&
+        global[0] <= kMaxScalarBits)
+      (zeros[global.result] = {spv::OpConstant}).operands.resize(llvm::divideCeil(global[0], 32));
+    if (global.opcode == spv::OpConstantNull && zeros.contains(global.type))
+      global = {zeros[global.type].opcode, global.type, global.result, zeros[global.type].operands};
+  }
 }
 
 /// One for each edge. The condition of a branch is among them, and matches no label.
@@ -109,18 +108,15 @@ void setPhiParents(Function &function, llvm::function_ref<unsigned(Id parent, Id
 } // namespace
 
 void normalize(Binary &binary) {
-  dropRemarks(binary);
+  binary.eraseIf([](const Instruction &each) { return llvm::is_contained(kRemarks, each.opcode); });
   flattenDecorationGroups(binary);
+  spellOutZeros(binary);
   for (Function &function : binary.functions) {
     if (function.blocks.empty()) continue;
     orderBlocks(function);
     hoistVariables(function);
     setPhiParents(function, [](Id, Id) { return 1U; });
   }
-}
-
-void dropMerges(Binary &binary) {
-  binary.eraseIf([](const Instruction &each) { return each.opcode == spv::OpLoopMerge; });
 }
 
 void repeatPhiParents(Binary &binary) {

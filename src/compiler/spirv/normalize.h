@@ -5,14 +5,11 @@
 
 namespace trefoil::compiler::spirv {
 
-/// Guarantees: No debug information, decoration group or lifetime marker. Blocks follow their
+/// Guarantees: No source text, decoration group or lifetime marker. Blocks follow their
 ///             dominators, variables start their function, and a phi names each parent once.
-/// Why:        Compilers based on LLVM often break SPIR-V's rules on these, harmlessly, and other
-///             drivers run their modules.
+///             A scalar zero is an ordinary constant.
+/// Why:        Producers often break the rules on these, and the translator reads only some forms.
 void normalize(Binary &binary);
-
-/// Drops the declarations of structured control flow, which kernels need only for loop hints.
-void dropMerges(Binary &binary);
 
 /// Makes each phi name a parent once for each of its edges, as LLVM wants.
 void repeatPhiParents(Binary &binary);

@@ -11,6 +11,7 @@
 #include "compiler/spirv/external_tool.h"
 #include "compiler/spirv/handles.h"
 #include "compiler/spirv/normalize.h"
+#include "compiler/spirv/producer_faults.h"
 #include "compiler/spirv/specialization_constants.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -34,15 +35,16 @@ ToolResult runOn(const Binary &binary, llvm::ArrayRef<std::string> command) {
                  {.cpuSeconds = 30 + 10 * (input.size() >> 20), .memoryBytes = 8ULL << 30});
 }
 
-/// The optimiser validates first. Unlike spirv-val, it shows success by its output.
-void validate(Binary binary) {
-  dropMerges(binary);
+/// The optimiser validates first. Unlike spirv-val, it gives output, so its crash cannot pass for
+/// success.
+void validate(const Binary &binary) {
   const ToolResult result =
-      runOn(binary, {TREFOIL_SPIRV_OPT, "--target-env=spv1.4", "-", "-o", "-"});
+      runOn(partToValidate(binary), {TREFOIL_SPIRV_OPT, "--target-env=spv1.4", "-", "-o", "-"});
   if (result.output.empty()) refuse("the SPIR-V module is not valid: {}", result.complaint);
 }
 
 std::string translate(Binary binary) {
+  mendInstructions(binary);
   validate(binary);
   repeatPhiParents(binary);
   simplifyDeclarations(binary);

@@ -1,0 +1,145 @@
+#include "compiler/spirv/producer_faults.h"
+
+#include <spirv/unified1/OpenCL.std.h>
+
+namespace trefoil::compiler::spirv {
+namespace {
+
+class Mender {
+public:
+  explicit Mender(Binary &binary)
+      : binary(binary), definitions(globalDefinitions(binary)), types(valueTypes(binary)) {}
+
+  void mend(Block &block) {
+    for (Instruction &instruction : std::exchange(block.body, {})) {
+      mend(instruction, block.body);
+      block.body.push_back(std::move(instruction));
+    }
+  }
+
+private:
+  void mend(Instruction &instruction, Instructions &before) {
+    switch (instruction.opcode) {
+    case spv::OpFConvert:
+    case spv::OpSConvert:
+    case spv::OpUConvert:
+      if (types.lookup(instruction[0]) == instruction.type) instruction.opcode = spv::OpCopyObject;
+      return;
+    case spv::OpAtomicCompareExchangeWeak: // SPIR-V 1.4 has retired it.
+      instruction.opcode = spv::OpAtomicCompareExchange;
+      return;
+    case spv::OpExtInst:
+      if (instruction[1] == OpenCLLIB::Ldexp) spreadExponent(instruction, before);
+      [[fallthrough]];
+    case spv::OpGroupAsyncCopy: return castAggregatePointers(instruction, before);
+    default: return;
+    }
+  }
+
+  /// OpenCL C's ldexp may take one exponent for a whole vector.
+  void spreadExponent(Instruction &ldexp, Instructions &before) {
+    constexpr std::uint32_t kMaxComponents = 16;
+    const Instruction vector = definitions.lookup(ldexp.type);
+    const Id scalar = types.lookup(ldexp[3]);
+    if (vector.opcode != spv::OpTypeVector || vector[1] > kMaxComponents ||
+        definitions.lookup(scalar).opcode != spv::OpTypeInt)
+      return;
+    before.push_back({spv::OpCompositeConstruct,
+                      typeOf(spv::OpTypeVector, id(scalar), literal(vector[1])), binary.newId()});
+    before.back().operands.assign(vector[1], id(ldexp[3]));
+    ldexp.operands[3] = id(before.back().result);
+  }
+
+  /// LLVM's pointers have no pointee, and the back end passes an array for its first element.
+  void castAggregatePointers(Instruction &instruction, Instructions &before) {
+    for (Operand &operand : instruction.operands) {
+      const Id pointee = operand.isId ? pointeeOf(operand.word) : 0;
+      if (!llvm::is_contained({spv::OpTypeArray, spv::OpTypeStruct},
+                              definitions.lookup(pointee).opcode))
+        continue;
+      const Operand storage = definitions.lookup(types.lookup(operand.word)).operands[0];
+      const Id type = typeOf(spv::OpTypePointer, storage, id(accessedType(instruction, pointee)));
+      before.push_back({spv::OpBitcast, type, binary.newId(), {operand}});
+      operand = id(before.back().result);
+      types[operand.word] = type;
+    }
+  }
+
+  Id accessedType(const Instruction &instruction, Id aggregate) const {
+    if (instruction.opcode == spv::OpGroupAsyncCopy) {
+      const Id to = pointeeOf(instruction[1]);
+      return elementOf(to == aggregate ? pointeeOf(instruction[2]) : to, spv::OpTypeArray);
+    }
+    if (instruction[1] == OpenCLLIB::Vloadn) return elementOf(instruction.type, spv::OpTypeVector);
+    if (instruction[1] == OpenCLLIB::Vstoren)
+      return elementOf(types.lookup(instruction[2]), spv::OpTypeVector);
+    return elementOf(aggregate, spv::OpTypeArray);
+  }
+
+  /// 0 unless the value is a pointer.
+  Id pointeeOf(Id value) const {
+    const Instruction type = definitions.lookup(types.lookup(value));
+    return type.opcode == spv::OpTypePointer ? type[1] : 0;
+  }
+
+  /// Looks through nested composites of one kind. An invalid type may contain itself.
+  Id elementOf(Id type, spv::Op kind) const {
+    constexpr unsigned kMaxDepth = 64;
+    for (unsigned depth = 0; depth < kMaxDepth && definitions.lookup(type).opcode == kind; ++depth)
+      type = definitions.lookup(type)[0];
+    return type;
+  }
+
+  /// Declares the type unless the module has it.
+  Id typeOf(spv::Op opcode, Operand first, Operand second) {
+    Id &type = knownTypes[{opcode, first.word, second.word}];
+    if (type) return type;
+    const auto found = llvm::find_if(binary.globals, [&](const Instruction &global) {
+      return global.opcode == opcode && global[0] == first.word && global[1] == second.word;
+    });
+    if (found != binary.globals.end()) return type = found->result;
+    type = binary.newId();
+    binary.globals.push_back(definitions[type] = {opcode, 0, type, {first, second}});
+    return type;
+  }
+
+  Binary &binary;
+  Definitions definitions;
+  llvm::DenseMap<Id, Id> types;
+  std::map<std::tuple<spv::Op, Id, Id>, Id> knownTypes;
+};
+
+/// The lists of variables that entry points use are often incomplete, and older producers let
+/// kernels call kernels. The others are hints, and often misplaced.
+bool isUnreliable(const Instruction &instruction) {
+  return instruction.isDecoration(spv::DecorationConstant) ||
+         llvm::is_contained(
+             {spv::OpEntryPoint, spv::OpExecutionMode, spv::OpExecutionModeId, spv::OpLoopMerge},
+             instruction.opcode);
+}
+
+} // namespace
+
+void mendInstructions(Binary &binary) {
+  Mender mender(binary);
+  for (Function &function : binary.functions)
+    for (Block &block : function.blocks)
+      mender.mend(block);
+}
+
+Binary partToValidate(Binary binary) {
+  // A module without entry points must be a library.
+  if (std::ranges::count(binary.globals, spv::OpEntryPoint, &Instruction::opcode) != 0)
+    binary.globals.insert(binary.globals.begin(), {.opcode = spv::OpCapability,
+                                                   .operands = {literal(spv::CapabilityLinkage)}});
+  binary.forEachList([](Instructions &list) {
+    std::erase_if(list, isUnreliable);
+    // LLVM 22 passes these two vectors of integers.
+    for (Instruction &instruction : list)
+      if (instruction.opcode == spv::OpAny || instruction.opcode == spv::OpAll)
+        instruction = {spv::OpUndef, instruction.type, instruction.result};
+  });
+  return binary;
+}
+
+} // namespace trefoil::compiler::spirv
