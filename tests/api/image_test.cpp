@@ -81,6 +81,53 @@ TEST_F(Images, AnImageBufferSharesTheBytesOfItsBuffer) {
   EXPECT_THAT(read(bytes), ElementsAre(0, 8, 9, 0));
 }
 
+TEST_F(Images, A2dImageSharesThePaddedRowsOfItsBuffer) {
+  const auto bytes = buffer<cl_uchar>({1, 2, 3, 4, 5, 6});
+  cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D, 2, 2, 0, 0, 3};
+  shape.buffer = bytes;
+  const Kernel kernel = build(R"(kernel void f(read_write image2d_t image) {
+    int2 at = (int2)(get_global_id(0), get_global_id(1));
+    write_imageui(image, at, 10 * read_imageui(image, at));
+  })",
+                              "-cl-std=CL2.0");
+  run(kernel, {.global = {2, 2}}, newImage(kBytes, shape));
+  EXPECT_THAT(read(bytes), ElementsAre(10, 20, 3, 40, 50, 6));
+  shape.image_row_pitch = 4;
+  EXPECT_EQ(refusal(clCreateImage, context(), 0, &kBytes, &shape, nullptr),
+            CL_INVALID_IMAGE_DESCRIPTOR);
+}
+
+TEST_F(Images, AnSrgbViewEncodesColoursIntoThePixelsOfItsImage) {
+  cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D, 1, 1};
+  const Memory linear = newImage({CL_BGRA, CL_UNORM_INT8}, shape);
+  shape.mem_object = linear;
+  const std::array colour{0.5F, 0.002F, 7.0F, 0.5F};
+  check(tryEnqueue(clEnqueueFillImage, newImage({CL_sBGRA, CL_UNORM_INT8}, shape), colour.data(),
+                   kZero.data(), Triple{1, 1, 1}.data()));
+  EXPECT_THAT(pixels(linear, {1, 1, 1}), ElementsAre(255, 7, 188, 128));
+  const cl_image_format reordered{CL_sRGBA, CL_UNORM_INT8};
+  EXPECT_EQ(refusal(clCreateImage, context(), 0, &reordered, &shape, nullptr),
+            CL_INVALID_IMAGE_FORMAT_DESCRIPTOR);
+}
+
+TEST_F(Images, ADepthImageIs2dAndAloneFitsADepthParameter) {
+  const cl_image_format format{CL_DEPTH, CL_UNORM_INT16};
+  const cl_image_desc plane{CL_MEM_OBJECT_IMAGE2D, 1, 1}, line{CL_MEM_OBJECT_IMAGE1D, 1};
+  const Memory image = newImage(format, plane);
+  const float depth = 0.25F;
+  check(tryEnqueue(clEnqueueFillImage, image, &depth, kZero.data(), Triple{1, 1, 1}.data()));
+  EXPECT_THAT(pixels<cl_ushort>(image, {1, 1, 1}), ElementsAre(16384));
+  EXPECT_EQ(refusal(clCreateImage, context(), 0, &format, &line, nullptr),
+            CL_IMAGE_FORMAT_NOT_SUPPORTED);
+
+  const Kernel kernel = build("kernel void f(read_only image2d_depth_t image) {}");
+  const auto trySet = [&](cl_mem given) {
+    return clSetKernelArg(kernel, 0, sizeof(cl_mem), std::array{given}.data());
+  };
+  EXPECT_EQ(trySet(image), CL_SUCCESS);
+  EXPECT_EQ(trySet(newImage(kBytes, plane)), CL_INVALID_MEM_OBJECT);
+}
+
 TEST_F(Images, AMapPointsAtItsOriginAndGivesThePitches) {
   const Memory volume =
       newImage(kBytes, {CL_MEM_OBJECT_IMAGE3D, 2, 2, 2, 0, 3, 9}, CL_MEM_USE_HOST_PTR, ramp.data());

@@ -1,5 +1,7 @@
 #include "support/host_test.h"
 
+#include <CL/cl_ext.h>
+
 namespace trefoil::test {
 namespace {
 
@@ -23,6 +25,11 @@ struct Kernels : HostTest {
       }
       __attribute__((reqd_work_group_size(2, 1, 1)))
       kernel void pairs(global int *out) { out[get_global_id(0)] = get_local_size(0); }
+      kernel void last(global int *out, local int *unused, local int *used) {
+        used[0] = get_local_size(0) + 1000 * get_local_size(1);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        *out = used[0];
+      }
       kernel void visit(global int *out) {
         size_t x = get_global_id(0) - 5, y = get_global_id(1) - 6, z = get_global_id(2) - 7;
         atomic_inc(&out[x + get_global_size(0) * (y + get_global_size(1) * z)]);
@@ -59,6 +66,68 @@ TEST_F(Kernels, LocalArgumentsAreApartAlignedAndLimited) {
             51);
   setArgument(kernel, 2, Local{SIZE_MAX});
   EXPECT_EQ(tryLaunch(kernel, {.global = 3}), CL_OUT_OF_RESOURCES);
+}
+
+TEST_F(Kernels, ALocalArgumentMayBeEmpty) {
+  const auto out = zeros<cl_int>(1);
+  run(named("last"), {.global = 1}, out, Local{0}, Local{4});
+  EXPECT_THAT(read(out), ElementsAre(1001));
+}
+
+TEST_F(Kernels, TheSuggestedLocalSizeIsTheOneThatALaunchGets) {
+  const auto suggest = reinterpret_cast<clGetKernelSuggestedLocalWorkSizeKHR_fn>(
+      clGetExtensionFunctionAddressForPlatform(platform(), "clGetKernelSuggestedLocalWorkSizeKHR"));
+  const Kernel kernel = named("last");
+  const Extent global{48, 35};
+  std::array<size_t, 3> local{};
+  EXPECT_EQ(suggest(queue(), kernel, 2, nullptr, global.data(), local.data()),
+            CL_INVALID_KERNEL_ARGS);
+  const auto out = zeros<cl_int>(1);
+  run(kernel, {.global = global}, out, Local{4}, Local{4});
+  check(suggest(queue(), kernel, 2, nullptr, global.data(), local.data()));
+  const cl_int seen = read(out)[0];
+  EXPECT_THAT(local, ElementsAre(seen % 1000, seen / 1000, 0));
+  EXPECT_EQ(suggest(queue(), kernel, 2, nullptr, nullptr, local.data()),
+            CL_INVALID_GLOBAL_WORK_SIZE);
+}
+
+TEST_F(Kernels, SubGroupQueriesAgreeWithWhatTheKernelSees) {
+  const Kernel kernel = build(R"(kernel void f(global ulong *out) {
+    out[0] = get_max_sub_group_size(); out[1] = get_num_sub_groups();
+  })",
+                              "-cl-std=CL3.0");
+  const auto out = zeros<cl_ulong>(2);
+  for (const Extent &local : {Extent{3}, Extent{40}, Extent{8, 3}, Extent{5, 2, 7}}) {
+    const auto ask = [&](cl_kernel_sub_group_info param) {
+      return info<size_t>(clGetKernelSubGroupInfo, kernel, device(), param,
+                          local.dimensions * sizeof(size_t), local.data());
+    };
+    run(kernel, {.global = local, .local = local}, out);
+    EXPECT_THAT(read(out), ElementsAre(ask(CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE),
+                                       ask(CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE)));
+  }
+  EXPECT_EQ(clGetKernelSubGroupInfo(kernel, device(), CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, 32,
+                                    std::array<size_t, 4>().data(), 0, nullptr, nullptr),
+            CL_INVALID_VALUE);
+}
+
+TEST_F(Kernels, ALocalSizeIsFoundForANumberOfSubGroupsIfThereIsOne) {
+  const Program program = buildProgram(R"(
+    __attribute__((intel_reqd_sub_group_size(32))) kernel void wide() {}
+    __attribute__((reqd_work_group_size(8, 3, 1))) kernel void fixed() {})",
+                                       "-cl-std=CL3.0");
+  const auto sizeFor = [&](const char *name, size_t count) {
+    return info<std::array<size_t, 2>>(clGetKernelSubGroupInfo, kernelNamed(program, name),
+                                       device(), CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT,
+                                       sizeof count, &count);
+  };
+  EXPECT_THAT(sizeFor("wide", 3), ElementsAre(96, 1));
+  EXPECT_THAT(sizeFor("wide", 129), ElementsAre(0, 0));
+  EXPECT_THAT(sizeFor("fixed", 3), ElementsAre(8, 3));
+  EXPECT_THAT(sizeFor("fixed", 2), ElementsAre(0, 0));
+  EXPECT_EQ(info<size_t>(clGetKernelSubGroupInfo, kernelNamed(program, "wide"), device(),
+                         CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL, 0, nullptr),
+            32);
 }
 
 TEST_F(Kernels, ArgumentsAreCapturedAtEnqueueAndByAClone) {
@@ -111,7 +180,8 @@ TEST_F(Kernels, BadArgumentsAreRefused) {
 }
 
 TEST_F(Kernels, AnImageMustHaveTheTypeAndAllowTheAccessOfItsParameter) {
-  const Kernel kernel = build("kernel void f(read_only image2d_t image) {}");
+  const Kernel kernel =
+      build("typedef read_only image2d_t Picture; kernel void f(Picture image) {}");
   const auto trySet = [&](const cl_image_desc &shape, cl_mem_flags flags) {
     const cl_image_format format{CL_R, CL_FLOAT};
     const auto image = create<Memory>(clCreateImage, context(), flags, &format, &shape, nullptr);

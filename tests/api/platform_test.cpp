@@ -2,8 +2,9 @@
 #include "support/host_test.h"
 
 #include <CL/cl_icd.h>
+#include <CL/cl_trefoil.h>
 
-#include <bit>
+#include <span>
 
 namespace trefoil::test {
 namespace {
@@ -14,9 +15,9 @@ using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-TEST_F(Platform, OffersOneCpuDeviceWithOpenCl3) {
+TEST_F(Platform, OffersOneCpuDeviceWithOpenCl31) {
   EXPECT_EQ(infoText(clGetPlatformInfo, platform(), CL_PLATFORM_NAME), "Trefoil");
-  EXPECT_THAT(infoText(clGetDeviceInfo, device(), CL_DEVICE_VERSION), HasSubstr("OpenCL 3.0 "));
+  EXPECT_THAT(infoText(clGetDeviceInfo, device(), CL_DEVICE_VERSION), HasSubstr("OpenCL 3.1 "));
   cl_uint count = 0;
   EXPECT_EQ(clGetDeviceIDs(platform(), CL_DEVICE_TYPE_ALL, 0, nullptr, &count), CL_SUCCESS);
   EXPECT_EQ(count, 1);
@@ -26,15 +27,18 @@ TEST_F(Platform, OffersOneCpuDeviceWithOpenCl3) {
 }
 
 TEST_F(Platform, NoSlotOfTheDispatchTableIsNull) {
-  using Slots = std::array<void *, sizeof(cl_icd_dispatch) / sizeof(void *)>;
-  const cl_icd_dispatch &table = **reinterpret_cast<cl_icd_dispatch **>(platform());
-  EXPECT_THAT(std::bit_cast<Slots>(table), testing::Each(testing::NotNull()));
+  // OpenCL 3.1 adds one slot to those that the headers know.
+  const std::span slots(*reinterpret_cast<void ***>(platform()),
+                        sizeof(cl_icd_dispatch) / sizeof(void *) + 1);
+  EXPECT_THAT(slots, testing::Each(testing::NotNull()));
+  EXPECT_EQ(slots.back(), clGetExtensionFunctionAddressForPlatform(
+                              platform(), "clGetKernelSuggestedLocalWorkSizeKHR"));
 }
 
 TEST_F(Platform, EveryDeviceQueryOfTheCoreSpecificationIsAnswered) {
-  for (cl_device_info param = CL_DEVICE_TYPE; param <= CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED;
+  for (cl_device_info param = CL_DEVICE_TYPE; param <= CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR;
        ++param) {
-    const bool isUnassigned = param == 0x105F || (param >= 0x106A && param <= 0x106E);
+    const bool isUnassigned = param == 0x105F;
     size_t size = 0;
     EXPECT_EQ(clGetDeviceInfo(device(), param, 0, nullptr, &size),
               isUnassigned ? CL_INVALID_VALUE : CL_SUCCESS)
@@ -50,13 +54,29 @@ TEST_F(Platform, AnAnswerIsNeverWrittenPastTheSpaceGiven) {
 }
 
 TEST_F(Platform, AbsentFeaturesAreRefusedAsTheSpecificationSays) {
-  EXPECT_EQ(clSVMAlloc(context(), 0, 64, 0), nullptr);
-  EXPECT_EQ(refusal(clCreatePipe, context(), 0, 4, 4, nullptr), CL_INVALID_OPERATION);
-  EXPECT_EQ(refusal(clCreateProgramWithIL, context(), "x", 1), CL_INVALID_OPERATION);
-  EXPECT_EQ(tryEnqueue(clEnqueueSVMUnmap, nullptr), CL_INVALID_OPERATION);
-  const cl_queue_properties onDevice[] = {CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE | kOutOfOrder, 0};
-  EXPECT_EQ(refusal(clCreateCommandQueueWithProperties, context(), device(), onDevice),
-            CL_INVALID_QUEUE_PROPERTIES);
+  EXPECT_EQ(refusal(clCreateFromGLBuffer, context(), 0, 1), CL_INVALID_OPERATION);
+  EXPECT_EQ(clSetProgramReleaseCallback(
+                createProgram(" "), [](cl_program, void *) {}, nullptr),
+            CL_INVALID_OPERATION);
+  EXPECT_EQ(
+      clGetExtensionFunctionAddressForPlatform(platform(), "clCreateSemaphoreWithPropertiesKHR"),
+      nullptr);
+}
+
+TEST_F(Platform, AQueueIsCreatedThroughTheExtensionsName) {
+  const auto function = reinterpret_cast<clCreateCommandQueueWithPropertiesKHR_fn>(
+      clGetExtensionFunctionAddressForPlatform(platform(),
+                                               "clCreateCommandQueueWithPropertiesKHR"));
+  const cl_queue_properties_khr properties[] = {CL_QUEUE_PROPERTIES, kOutOfOrder, 0};
+  const auto created = create<Queue>(function, context(), device(), properties);
+  EXPECT_EQ(info<cl_bitfield>(clGetCommandQueueInfo, created, CL_QUEUE_PROPERTIES), kOutOfOrder);
+}
+
+TEST_F(Platform, TheDeviceAndTheDriverHaveUuidsOfTheirOwn) {
+  using Uuid = std::array<cl_uchar, CL_UUID_SIZE>;
+  const auto uuid = info<Uuid>(clGetDeviceInfo, device(), CL_DEVICE_UUID);
+  EXPECT_EQ(uuid[6] >> 4, 8);
+  EXPECT_NE(uuid, info<Uuid>(clGetDeviceInfo, device(), CL_DRIVER_UUID));
 }
 
 TEST_F(Platform, ASubDeviceRunsCommandsAndOutlivesItsRelease) {

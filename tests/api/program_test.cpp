@@ -26,6 +26,16 @@ struct Programs : HostTest {
   }
 };
 
+TEST_F(Programs, OnlySpirvIsAnIntermediateLanguage) {
+  EXPECT_EQ(refusal(clCreateProgramWithIL, context(), nullptr, 0), CL_INVALID_VALUE);
+  EXPECT_EQ(refusal(clCreateProgramWithIL, context(), kStore, 32), CL_INVALID_VALUE);
+  const Program program = createProgram(kStore);
+  EXPECT_EQ(clSetProgramSpecializationConstant(program, 1, 1, kStore), CL_INVALID_PROGRAM);
+  size_t ilBytes = 1;
+  check(clGetProgramInfo(program, CL_PROGRAM_IL, 0, nullptr, &ilBytes));
+  EXPECT_EQ(ilBytes, 0);
+}
+
 TEST_F(Programs, SourceIsJoinedFromCountedAndTerminatedStrings) {
   const char *strings[] = {"one, unused", " two", " three\0"};
   const size_t lengths[] = {3, 0, 7};

@@ -20,6 +20,11 @@ clinfo >clinfo.txt
 grep -q 'Platform Name  *Trefoil' clinfo.txt || fail "clinfo does not list Trefoil"
 if grep 'error -[0-9]' clinfo.txt; then fail "clinfo met errors"; fi
 
+# The extension headers are C, and need nothing but Khronos's.
+for header in "$prefix"/include/CL/*.h; do
+  clang-22 -fsyntax-only -Wall -Werror -DCL_TARGET_OPENCL_VERSION=300 -I "$prefix/include" -x c "$header"
+done
+
 # Each compares its result with a serial reference, and fails if they differ.
 "$prefix/bin/trefoil-solar" --columns 64 --runs 1
 "$prefix/bin/trefoil-portfolio" --stocks 100 --runs 1
