@@ -110,6 +110,24 @@ TEST_F(Blocks, CapturedObjectsOutliveTheApplicationsReferences) {
   EXPECT_THAT(read(out), ElementsAre(207));
 }
 
+TEST_F(Blocks, HandlesMayBeFieldsAndCapturesInADebugBuildToo) {
+  constexpr const char *kSource = R"(typedef struct { int value; queue_t queue; } Order;
+    void send(Order order, global int *out) {
+      enqueue_kernel(order.queue, NOW, ndrange_1D(1), ^{
+        enqueue_kernel(order.queue, NOW, ndrange_1D(1), ^{ *out = order.value; });
+      });
+    }
+    kernel void f(global int *out, queue_t q) {
+      Order orders[] = {{5, Q}, {6, q}};
+      send(orders[get_global_id(0)], out + get_global_id(0));
+    })";
+  for (const char *options : {"", "-g"}) {
+    const auto out = zeros<cl_int>(2);
+    run(parent(kSource, options), {.global = 2}, out, deviceQueue(1024));
+    EXPECT_THAT(read(out), ElementsAre(5, 6)) << options;
+  }
+}
+
 TEST_F(Blocks, QueriesTellWhatTheBlockThenSees) {
   const Kernel kernel = parent(R"(kernel void f(global uint *told, global uint *seen, uint size) {
     void (^child)(void) = ^{

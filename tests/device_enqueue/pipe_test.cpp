@@ -150,6 +150,21 @@ TEST_F(Pipes, GroupsAndSubGroupsMoveUnbrokenRuns) {
   }
 }
 
+TEST_F(Pipes, SomeSubGroupsOfAGroupMayReserveAlone) {
+  const Kernel kernel = build(R"(kernel void f(write_only pipe int p) {
+    if (get_sub_group_id() % 2) return;
+    reserve_id_t id = sub_group_reserve_write_pipe(p, get_sub_group_size());
+    int value = get_sub_group_id() / 2 * get_max_sub_group_size() + get_sub_group_local_id();
+    write_pipe(p, id, get_sub_group_local_id(), &value);
+    sub_group_commit_write_pipe(p, id);
+  })",
+                              "-cl-std=CL3.0");
+  const Memory p = pipe(100);
+  run(kernel, {.global = 69, .local = 69}, p); // Sub-groups 0 and 2 of 16, and 4 of 5.
+  EXPECT_THAT(countOf(p), ElementsAre(37, 100));
+  EXPECT_EQ(sorted(take(p, 37)), upTo(37));
+}
+
 TEST_F(Pipes, ARunThatIsCommittedEarlyWaitsForThoseBeforeIt) {
   const Kernel kernel = build(R"(kernel void f(write_only pipe int p, global uint *seen) {
     reserve_id_t ids[3];

@@ -1,5 +1,6 @@
 #include "compiler/device_enqueue/handles.h"
 
+#include <llvm/Analysis/Utils/Local.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 
@@ -12,6 +13,12 @@ bool isHandle(const Value *value) { return value->getType()->isTargetExtTy(); }
 
 bool holdsHandle(const Type *type) {
   return type->isTargetExtTy() || any_of(type->subtypes(), holdsHandle);
+}
+
+bool hasHandleField(const Type *type) {
+  while (type->isArrayTy())
+    type = type->getArrayElementType();
+  return type->isStructTy() && holdsHandle(type);
 }
 
 Value *reinterpretBefore(Instruction &place, Value *value, Type *type) {
@@ -34,12 +41,18 @@ void mendConstantCast(Use &operand) {
 
 void mendVariable(AllocaInst &variable) {
   Type *type = variable.getAllocatedType();
-  const Type *element = type;
-  while (element->isArrayTy())
-    element = element->getArrayElementType();
-  if (element->isStructTy() && holdsHandle(element))
+  if (hasHandleField(type))
     variable.setAllocatedType(ArrayType::get(Type::getInt8Ty(type->getContext()),
                                              variable.getDataLayout().getTypeAllocSize(type)));
+}
+
+void mendAddress(GetElementPtrInst &address) {
+  if (!hasHandleField(address.getSourceElementType())) return;
+  IRBuilder<> builder(&address);
+  address.replaceAllUsesWith(builder.CreatePtrAdd(
+      address.getPointerOperand(), emitGEPOffset(&builder, address.getDataLayout(), &address), "",
+      address.getNoWrapFlags()));
+  address.eraseFromParent();
 }
 
 void mend(Instruction &instruction) {
@@ -47,6 +60,8 @@ void mend(Instruction &instruction) {
     mendConstantCast(operand);
   if (auto *variable = dyn_cast<AllocaInst>(&instruction)) {
     mendVariable(*variable);
+  } else if (auto *address = dyn_cast<GetElementPtrInst>(&instruction)) {
+    mendAddress(*address);
   } else if (isa<ICmpInst>(instruction) && isHandle(instruction.getOperand(0))) {
     for (Use &operand : instruction.operands())
       operand = reinterpretBefore(instruction, operand, Type::getInt64Ty(operand->getContext()));

@@ -5,8 +5,8 @@
 
 namespace trefoil::compiler {
 
-/// Guarantees: Handles are compared and converted only by way of memory, and no variable is a
-///             struct that holds one.
+/// Guarantees: Handles are compared and converted only by way of memory, and a struct that holds
+///             one is allocated and addressed as bytes.
 /// Why:        Clang emits comparisons and casts that LLVM forbids on opaque types, and
 ///             lowerHandleTypes does not look into structs, such as a block's captures.
 void mendHandles(llvm::Module &module);
