@@ -58,7 +58,7 @@ TEST_P(ConversionFrom, RoundsToIntegersInEveryDirection) {
 
 TEST_P(ConversionFrom, RoundsToFloatingPointInEveryDirection) {
   std::vector<Case> cases;
-  for (const char *target : {"float", "double"})
+  for (const char *target : {"half", "float", "double"})
     for (const Rounding &rounding : kRoundings)
       cases.push_back({fmt::format("convert_{}${}(x)", target, rounding.suffix),
                        [&to = typeNamed(target), rounding](const Arguments &a) {
@@ -69,40 +69,13 @@ TEST_P(ConversionFrom, RoundsToFloatingPointInEveryDirection) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Types, ConversionFrom,
-                         ::testing::Values("short", "int", "uint", "long", "ulong", "float",
+                         ::testing::Values("short", "int", "uint", "long", "ulong", "half", "float",
                                            "double"),
                          parameterText);
 
-// Conversions to and from half.
-
-constexpr cl_ushort kHalfInfinity = 0x7c00;
-
-Number halfValue(unsigned bits) {
-  const int exponent = static_cast<int>(bits >> 10 & 31);
-  const Number fraction = bits & 1023;
-  Number magnitude = std::ldexp(exponent ? fraction + 1024 : fraction, std::max(exponent, 1) - 25);
-  if (exponent == 31) magnitude = fraction == 0 ? kInfinity : kNaN;
-  return bits & 0x8000 ? -magnitude : magnitude;
-}
-
-Number roundToHalf(Number x, int mode) {
-  if (!std::isfinite(x) || x == 0) return x;
-  const Number unit = std::ldexp(Number(1), std::max(std::ilogb(x), -14) - 10);
-  const Number rounded = inMode(mode, [&] { return std::nearbyint(x / unit); }) * unit;
-  const Number largest = halfValue(kHalfInfinity - 1);
-  if (std::abs(rounded) <= largest) return rounded;
-  const bool overflows = mode == FE_TONEAREST || mode == (x > 0 ? FE_UPWARD : FE_DOWNWARD);
-  return std::copysign(overflows ? kInfinity : largest, x);
-}
-
 TEST(Half, EveryValueLoadsExactly) {
-  Numbers everyHalf;
-  for (unsigned bits = 0; bits <= 0xffff; ++bits)
-    everyHalf.push_back(bits);
-  expectExact(
-      typeNamed("ushort"), each(everyHalf),
-      {{"vload_half$(0, (half *)&x)",
-        [](const Arguments &a) { return halfValue(static_cast<unsigned>(a.x)); }, "float"}});
+  expectExact(typeNamed("half"), each(everyHalf()),
+              {{"vload_half$(0, (half *)&x)", [](const Arguments &a) { return a.x; }, "float"}});
 }
 
 using HalfFrom = ::testing::TestWithParam<std::string>;
@@ -111,19 +84,24 @@ TEST_P(HalfFrom, RoundsOnceInEveryDirection) {
   const ScalarType &from = typeNamed(GetParam());
   Numbers values = samplesOf(from);
   // Just beside a tie, rounding a double to float first would give the wrong half.
-  for (unsigned bits = 0; bits < kHalfInfinity - 1; bits += 37)
+  const Numbers halves = everyHalf();
+  for (size_t i = 0; std::isfinite(halves[i + 1]); i += 37)
     for (const Number scale : {1 - 0x1p-40, 1 - 0x1p-22, 1.0, 1 + 0x1p-22, 1 + 0x1p-40}) {
-      const Number tie = (halfValue(bits) + halfValue(bits + 1)) / 2;
-      for (const Number value : {halfValue(bits), tie, -halfValue(bits), -tie})
+      const Number tie = (halves[i] + halves[i + 1]) / 2;
+      for (const Number value : {halves[i], tie, -halves[i], -tie})
         values.push_back(from.rounded(value * scale));
     }
 
   std::vector<Case> cases;
-  for (const Rounding &rounding : kRoundings)
+  for (const Rounding &rounding : kRoundings) {
+    const auto reference = [&half = typeNamed("half"), rounding](const Arguments &a) {
+      return inMode(rounding.mode, [&] { return half.rounded(a.x); });
+    };
     cases.push_back({fmt::format("vstore_half${}(x, 0, (half *)&y), vload_half$(0, (half *)&y)",
                                  rounding.suffix),
-                     [rounding](const Arguments &a) { return roundToHalf(a.x, rounding.mode); },
-                     "float"});
+                     reference, "float"});
+    cases.push_back({fmt::format("convert_half${}(x)", rounding.suffix), reference, "half"});
+  }
   expectExact(from, each(values), cases);
 }
 

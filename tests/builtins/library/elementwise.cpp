@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <random>
@@ -16,8 +17,14 @@ constexpr std::array<size_t, 3> kWidths = {1, 3, 4};
 constexpr size_t kCommonMultiple = 12;
 constexpr size_t kSlotBytes = 8; // Room for a result of any type.
 
-template <typename T> ScalarType describe(const char *name) {
-  using Limits = std::numeric_limits<T>;
+/// The standard library knows no limits of _Float16.
+struct HalfLimits : std::numeric_limits<float> {
+  static float max() { return 65504; }
+  static float lowest() { return -max(); }
+};
+
+template <typename T, typename Limits = std::numeric_limits<T>>
+ScalarType describe(const char *name) {
   return {.name = name,
           .bits = 8 * sizeof(T),
           .isInteger = Limits::is_integer,
@@ -43,6 +50,7 @@ std::string statementFor(const ScalarType &type, const Case &c, size_t width, si
 
 std::string sourceFor(const ScalarType &type, const std::vector<Case> &cases) {
   std::string source = fmt::format(R"(
+    #pragma OPENCL EXTENSION cl_khr_fp16 : enable
     #define LOAD(p) p[i]
     #define LOAD3(p) vload3(i, p)
     #define LOAD4(p) vload4(i, p)
@@ -95,11 +103,17 @@ Number ScalarType::rounded(Number value) const {
 }
 
 const ScalarType &typeNamed(const std::string &name) {
-  static const std::array types = {describe<cl_char>("char"),  describe<cl_uchar>("uchar"),
-                                   describe<int16_t>("short"), describe<uint16_t>("ushort"),
-                                   describe<int32_t>("int"),   describe<uint32_t>("uint"),
-                                   describe<int64_t>("long"),  describe<uint64_t>("ulong"),
-                                   describe<float>("float"),   describe<double>("double")};
+  static const std::array types = {describe<cl_char>("char"),
+                                   describe<cl_uchar>("uchar"),
+                                   describe<int16_t>("short"),
+                                   describe<uint16_t>("ushort"),
+                                   describe<int32_t>("int"),
+                                   describe<uint32_t>("uint"),
+                                   describe<int64_t>("long"),
+                                   describe<uint64_t>("ulong"),
+                                   describe<float>("float"),
+                                   describe<double>("double"),
+                                   describe<_Float16, HalfLimits>("half")};
   return types.at(std::ranges::find(types, name, &ScalarType::name) - types.begin());
 }
 
@@ -119,8 +133,9 @@ Numbers samplesOf(const ScalarType &type) {
     magnitudes.push_back(std::ldexp(Number(random()), exponent - 64));
   }
   if (!type.isInteger)
-    magnitudes.insert(magnitudes.end(), {0x1p-1074, 0x1p-150, 0x1.8p-149, 0x1p-126, 0.25,
-                                         0x1.ffffffp127, 0x1p128, kInfinity, kNaN});
+    magnitudes.insert(magnitudes.end(),
+                      {0x1p-1074, 0x1p-150, 0x1.8p-149, 0x1p-126, 0x1p-25, 0x1.8p-24, 0x1p-14, 0.25,
+                       65519, 65520, 0x1.ffffffp127, 0x1p128, kInfinity, kNaN});
 
   Numbers samples;
   for (const Number magnitude : magnitudes)
@@ -128,6 +143,13 @@ Numbers samplesOf(const ScalarType &type) {
       if (!type.isInteger || (value >= type.smallest && value <= type.largest))
         samples.push_back(type.rounded(value));
   return samples;
+}
+
+Numbers everyHalf() {
+  Numbers values;
+  for (unsigned bits = 0; bits <= 0xffff; ++bits)
+    values.push_back(std::bit_cast<_Float16>(static_cast<uint16_t>(bits)));
+  return values;
 }
 
 std::vector<Arguments> each(const Numbers &values) {

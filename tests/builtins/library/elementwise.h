@@ -36,6 +36,8 @@ std::vector<std::string> integerTypeNames();
 
 /// Values around zero, around powers of two and at the ends of the type, and seeded random ones.
 Numbers samplesOf(const ScalarType &type);
+/// In the order of their bits.
+Numbers everyHalf();
 
 struct Arguments {
   Number x = 0, y = 0, z = 0;

@@ -13,16 +13,17 @@ using ::testing::IsNan;
 using Floats = ::testing::TestWithParam<std::string>;
 
 TEST_P(Floats, BoundsAndStepsFollowTheirDefinitions) {
-  expectExact(
-      typeNamed(GetParam()), mixturesOf({-8, -0.5, 0, 0.25, 1, 2, 3, 1024}),
-      {{"min(x, y)", [](const Arguments &a) { return std::min(a.x, a.y); }},
-       {"max(x, y)", [](const Arguments &a) { return std::max(a.x, a.y); }},
-       {"step(x, y)", [](const Arguments &a) { return a.y >= a.x; }},
-       {"mix(x, y, z - z + 0.25f)", [](const Arguments &a) { return a.x + (a.y - a.x) / 4; }},
-       {"smoothstep(z - z, z - z + 4, x)", [](const Arguments &a) {
-          const Number t = std::clamp<Number>(a.x / 4, 0, 1);
-          return t * t * (3 - 2 * t);
-        }}});
+  const ScalarType &type = typeNamed(GetParam());
+  expectExact(type, mixturesOf({-8, -0.5, 0, 0.25, 1, 2, 3, 1024}),
+              {{"min(x, y)", [](const Arguments &a) { return std::min(a.x, a.y); }},
+               {"max(x, y)", [](const Arguments &a) { return std::max(a.x, a.y); }},
+               {"step(x, y)", [](const Arguments &a) { return a.y >= a.x; }},
+               {"mix(x, y, (z - z + 1) / 4)",
+                [&](const Arguments &a) { return type.rounded(a.x + (a.y - a.x) / 4); }},
+               {"smoothstep(z - z, z - z + 4, x)", [&](const Arguments &a) {
+                  const Number t = std::clamp<Number>(a.x / 4, 0, 1);
+                  return type.rounded(t * t * (3 - 2 * t));
+                }}});
 }
 
 TEST_P(Floats, ClampAndSignGiveNumbersForNaN) {
@@ -49,7 +50,8 @@ TEST_P(Floats, RelationsKnowNaNAndInfinity) {
        {truth("isnormal(x)"), [](const Arguments &a) { return std::isnormal(a.x); }, "int"}});
 }
 
-INSTANTIATE_TEST_SUITE_P(Types, Floats, ::testing::Values("float", "double"), parameterText);
+INSTANTIATE_TEST_SUITE_P(Types, Floats, ::testing::Values("half", "float", "double"),
+                         parameterText);
 
 using Relational = ClTest;
 

@@ -13,6 +13,8 @@
 namespace trefoil::test {
 namespace {
 
+using Half = _Float16;
+
 constexpr std::array kVectorWidths = {2, 3, 4, 8, 16};
 constexpr size_t kMultipleOfAllWidths = 48;
 constexpr long double kInfinity = std::numeric_limits<long double>::infinity();
@@ -62,6 +64,7 @@ template <typename T>
 std::vector<T> evaluate(const MathFunction &function, const Samples<T> &samples, int width) {
   Kernel kernel = ClTest::build(fmt::format(
       R"(
+    #pragma OPENCL EXTENSION cl_khr_fp16 : enable
     #define TO_REAL convert_{type}{width}
     #define TO_BITS convert_{bits}{width}
     #define LOAD(from) {load}
@@ -73,8 +76,12 @@ std::vector<T> evaluate(const MathFunction &function, const Samples<T> &samples,
       {type}{width} result = ({expression});
       {store};
     }})",
-      fmt::arg("type", sizeof(T) == 4 ? "float" : "double"),
-      fmt::arg("bits", sizeof(T) == 4 ? "uint" : "ulong"),
+      fmt::arg("type", sizeof(T) == 2   ? "half"
+                       : sizeof(T) == 4 ? "float"
+                                        : "double"),
+      fmt::arg("bits", sizeof(T) == 2   ? "ushort"
+                       : sizeof(T) == 4 ? "uint"
+                                        : "ulong"),
       fmt::arg("width", width == 1 ? "" : std::to_string(width)),
       fmt::arg("load", width == 1 ? "from[i]" : fmt::format("vload{}(i, from)", width)),
       fmt::arg("store", width == 1 ? "results[i] = result"
@@ -101,15 +108,45 @@ template <typename T> long double errorOf(T result, long double exact, bool must
   return std::ldexp(std::abs(magnitude - std::abs(exact)), Limits::digits - 1 - exponent);
 }
 
+/// Every half as x, after all pairs of special values.
+template <typename T> Samples<T> halfSamples() {
+  Samples<float> wide;
+  addSpecialSamples(wide, false);
+  const size_t specialCount = wide.size();
+  addRandomSamples(
+      wide, {}, 0x10000 + kMultipleOfAllWidths - (specialCount + 0x10000) % kMultipleOfAllWidths);
+  std::mt19937 random(specialCount);
+  const auto fromBits = [](size_t bits) {
+    return std::bit_cast<Half>(static_cast<uint16_t>(bits));
+  };
+  Samples<T> samples;
+  for (size_t i = 0; i < wide.size(); ++i) {
+    const bool isSpecial = i < specialCount;
+    samples.add(isSpecial ? Half(wide.xs[i]) : fromBits(i),
+                isSpecial || i % 3 ? Half(wide.ys[i]) : fromBits(random()), Half(wide.zs[i]),
+                wide.ns[i]);
+  }
+  return samples;
+}
+
+bool areSame(Half a, Half b) {
+  return std::bit_cast<uint16_t>(a) == std::bit_cast<uint16_t>(b) ||
+         (std::isnan(float{a}) && std::isnan(float{b}));
+}
+
 class Math : public ClTest, public ::testing::WithParamInterface<size_t> {
 protected:
-  /// Tests the scalar overload and one vector width. The widths take turns.
+  /// The scalar overload and one vector width. The widths take turns.
+  template <typename T> static std::array<int, 2> widthsFor() {
+    return {1, kVectorWidths[(GetParam() + sizeof(T)) % kVectorWidths.size()]};
+  }
+
   template <typename T> void expectWithinLimit() {
     const MathFunction &function = mathFunctions()[GetParam()];
     const Samples<T> samples = samplesFor<T>(function);
     const std::vector<long double> exact = references(function, samples);
     long double largest = 0;
-    for (int width : {1, kVectorWidths[(GetParam() + sizeof(T)) % kVectorWidths.size()]}) {
+    for (int width : widthsFor<T>()) {
       const std::vector<T> results = evaluate(function, samples, width);
       for (size_t i = 0; i < samples.size(); ++i) {
         if (function.zeroHasEitherSign && exact[i] == 0 && results[i] == 0) continue;
@@ -126,11 +163,36 @@ protected:
     }
     RecordProperty(sizeof(T) == 4 ? "float_ulp" : "double_ulp", fmt::format("{:.2f}", largest));
   }
+
+  /// MPFR would take minutes for every half. The double overload has just been compared with it.
+  static void expectHalfToRoundDouble() {
+    static const Samples<Half> samples = halfSamples<Half>();
+    static const Samples<double> wideSamples = halfSamples<double>();
+    const MathFunction &function = mathFunctions()[GetParam()];
+    const std::vector<double> exact = evaluate(function, wideSamples, 1);
+    const double slack = function.limit > 0.5 ? 0.01 * 0x1p-11 : 0;
+    for (int width : widthsFor<Half>()) {
+      const std::vector<Half> results = evaluate(function, samples, width);
+      for (size_t i = 0; i < samples.size(); ++i) {
+        if (function.zeroHasEitherSign && exact[i] == 0 && results[i] == 0) continue;
+        ASSERT_TRUE(areSame(results[i], Half(exact[i] * (1 - slack))) ||
+                    areSame(results[i], Half(exact[i] * (1 + slack))))
+            << fmt::format("{} of half at width {} with x = {:a}, y = {:a}, z = {:a}, n = {} is "
+                           "{:a}, not {:a}",
+                           function.expression, width, wideSamples.xs[i], wideSamples.ys[i],
+                           wideSamples.zs[i], samples.ns[i], double{results[i]}, exact[i]);
+      }
+    }
+  }
 };
 
 TEST_P(Math, IsWithinItsErrorLimit) {
   expectWithinLimit<float>();
-  if (mathFunctions()[GetParam()].hasDouble) expectWithinLimit<double>();
+  const MathFunction &function = mathFunctions()[GetParam()];
+  if (function.isFloatOnly) return;
+  expectWithinLimit<double>();
+  // The results of these two depend on the precision. half_test.cpp has them.
+  if (function.name != "fract" && function.name != "nextafter") expectHalfToRoundDouble();
 }
 
 INSTANTIATE_TEST_SUITE_P(, Math, ::testing::Range<size_t>(0, mathFunctions().size()),

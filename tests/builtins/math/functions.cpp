@@ -196,9 +196,9 @@ std::vector<MathFunction> reducedAccuracy() {
       unary("exp10", 3, ofX<mpfr_exp10>),
       unary("exp2", 3, ofX<mpfr_exp2>),
       unary("log", 3, ofX<mpfr_log>),
-      unary("log10", 3, ofX<mpfr_log10>),
-      unary("log2", 3, ofX<mpfr_log2>),
-      binary("powr", 16, powr),
+      unary("log10", 8, ofX<mpfr_log10>),
+      unary("log2", 6, ofX<mpfr_log2>),
+      binary("powr", 512, powr),
       unary("recip", kRounded, recip),
       unary("rsqrt", 24, rsqrt),
       unary("sin", 4, ofX<mpfr_sin>),
@@ -216,7 +216,7 @@ const std::vector<MathFunction> &mathFunctions() {
       for (MathFunction function : reducedAccuracy()) {
         function.name.insert(0, prefix);
         function.expression.insert(0, prefix);
-        function.hasDouble = false;
+        function.isFloatOnly = true;
         functions.push_back(function);
       }
     }

@@ -27,7 +27,7 @@ struct MathFunction {
   void (*reference)(mpfr_ptr result, const Arguments &arguments);
   /// Where x is sampled most densely, in each precision.
   Interval floatFocus = {}, doubleFocus = floatFocus;
-  bool hasDouble = true;
+  bool isFloatOnly = false;
   bool zeroHasEitherSign = false;
 };
 
