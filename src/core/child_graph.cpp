@@ -88,7 +88,8 @@ void ChildGraph::retain(ChildEvent event) {
 
 void ChildGraph::release(ChildEvent event) {
   Node *node = find(event);
-  if (!node || node->references_ == 0 || --node->references_ > 0) return;
+  if (!node || node->references_ == 0) return;
+  if (--node->references_ > 0) return;
   --heldEvents_;
   if (node->unfinished_ == 0 || (node->isUserEvent() && node->successors_.empty()))
     nodes_.erase(event);
