@@ -129,6 +129,8 @@ cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue queueHandle, cl_ker
                                             const size_t *global, size_t *suggested) {
   return apiCall("clGetKernelSuggestedLocalWorkSize", queueHandle, [&] {
     const auto &queue = unwrap<Queue>(queueHandle);
+    require(!(queue.properties() & CL_QUEUE_ON_DEVICE), CL_INVALID_COMMAND_QUEUE,
+            "the queue is on the device; pass a host queue");
     const auto &kernel = unwrap<Kernel>(kernelHandle);
     require(&kernel.context() == &queue.context(), CL_INVALID_CONTEXT,
             "the kernel belongs to another context than the queue");

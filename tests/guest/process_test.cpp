@@ -204,5 +204,14 @@ TEST_F(Guest, KernelsRunWithoutAUsableCacheDirectory) {
     });
 }
 
+TEST_F(Guest, TheDriverVersionTellsApplicationsWhenTheirStoredBinariesLackSourceLines) {
+  const auto version = [] { return infoText(clGetDeviceInfo, device(), CL_DRIVER_VERSION); };
+  inNewProcess([&] { EXPECT_THAT(version(), testing::Not(testing::HasSubstr("+"))); });
+  inNewProcess([&] {
+    setenv("TREFOIL_EXPLAIN", "1", 1);
+    EXPECT_THAT(version(), testing::EndsWith("+debug"));
+  });
+}
+
 } // namespace
 } // namespace trefoil::test
