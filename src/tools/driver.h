@@ -3,6 +3,7 @@
 
 #include <CL/cl_trefoil_settings.h>
 
+#include <array>
 #include <filesystem>
 #include <string>
 
@@ -18,9 +19,9 @@ void check(cl_int status, std::string_view call);
 
 /// Reads a value of fixed size: `query<cl_uint>(clGetDeviceInfo, device, CL_DEVICE_VENDOR_ID)`.
 template <typename T> T query(auto function, auto... arguments) {
-  T value{};
-  check(function(arguments..., sizeof value, &value, nullptr), "a query");
-  return value;
+  std::array<T, 1> value{};
+  check(function(arguments..., sizeof value, value.data(), nullptr), "a query");
+  return value[0];
 }
 
 std::string queryText(auto function, auto... arguments) {

@@ -5,11 +5,14 @@
 #include <CL/cl_trefoil_command_buffer.h>
 
 /// An extension function, with the parameters of its current revision.
-#define KHR(name)                                                                                  \
-  reinterpret_cast<cl##name##KHR_t *>(clGetExtensionFunctionAddressForPlatform(                    \
-      trefoil::test::ClTest::platform(), "cl" #name "KHR"))
+#define KHR(name) (trefoil::test::findFunction<cl##name##KHR_t>("cl" #name "KHR"))
 
 namespace trefoil::test {
+
+template <typename Function> Function *findFunction(const char *name) {
+  return reinterpret_cast<Function *>(
+      clGetExtensionFunctionAddressForPlatform(ClTest::platform(), name));
+}
 
 inline cl_int releaseCommandBuffer(cl_command_buffer_khr buffer) {
   return KHR(ReleaseCommandBuffer)(buffer);

@@ -26,12 +26,12 @@ protected:
 
   /// `trefoil` and `subject` are on the path, and the loader finds no driver.
   Outcome shell(const std::string &command) const {
+    const std::string script =
+        fmt::format("cd '{}' && export PATH='{}:{}':\"$PATH\" OCL_ICD_VENDORS=\"$PWD\" "
+                    "XDG_CACHE_HOME=\"$PWD\" && exec >.out 2>.errors && {}",
+                    folder.string(), COMMAND_FOLDER, SUBJECT_FOLDER, command);
     // NOLINTNEXTLINE(bugprone-command-processor): the tests type what a user would.
-    const int status =
-        std::system(fmt::format("cd '{}' && export PATH='{}:{}':\"$PATH\" OCL_ICD_VENDORS=\"$PWD\" "
-                                "XDG_CACHE_HOME=\"$PWD\" && exec >.out 2>.errors && {}",
-                                folder.string(), COMMAND_FOLDER, SUBJECT_FOLDER, command)
-                        .c_str());
+    const int status = std::system(script.c_str());
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), contents(".out"),
             contents(".errors")};
   }
