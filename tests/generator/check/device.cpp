@@ -121,7 +121,7 @@ std::string launchOnce(cl_kernel kernel, const Program &program, const Launch &l
 
 Verdict runOnDevice(const Sample &sample) try {
   const Program &program = sample.program;
-  test::Kernel kernel = ClTest::build(printSource(program), "-w");
+  test::Kernel kernel = ClTest::build(printSource(program), printOptions(program));
   for (std::size_t i = 0; i < program.launches.size(); ++i)
     for (int repeat = 0; repeat < program.launches[i].repeats; ++repeat) {
       std::string found = launchOnce(kernel, program, program.launches[i], sample.expectations[i]);

@@ -53,6 +53,8 @@ Program Writer::write() {
 Sample generate(std::uint64_t seed) {
   for (Random attempts(seed);;) {
     Program program = Writer(attempts.bits()).write();
+    program.isOpenCl2 = seed % 4 == 0;
+    program.votesOnBranches = seed % 8 == 0;
     try {
       std::vector<Expectation> expectations = interpret(program);
       return {std::move(program), std::move(expectations)};

@@ -238,7 +238,7 @@ private:
       return line(depth, format("{} = helper{}({});", x[0], s.id,
                                 commaSeparated({x.begin() + 1, x.end()})));
     case Stmt::If:
-      line(depth, format("if ({}) {{", bare(s.exprs[0])));
+      line(depth, format("if ({}) {{", condition(s.exprs[0])));
       printBlock(s.blocks[0], depth + 1);
       if (!s.blocks[1].empty()) line(depth, "} else {");
       printBlock(s.blocks[1], depth + 1);
@@ -256,6 +256,11 @@ private:
                   format("barrier(CLK_LOCAL_MEM_FENCE{});",
                          program_.barriersFenceGlobalMemory ? " | CLK_GLOBAL_MEM_FENCE" : ""));
     }
+  }
+
+  std::string condition(const Expr &test) {
+    if (!program_.votesOnBranches) return bare(test);
+    return format("sub_group_inverse_ballot(sub_group_ballot(!!({})))", bare(test));
   }
 
   void printBlock(const Block &block, int depth) {
@@ -277,8 +282,12 @@ private:
 
 std::string printSource(const Program &program) { return Printer(program).source(); }
 
+std::string printOptions(const Program &program) {
+  return program.isOpenCl2 ? "-w -cl-std=CL2.0" : "-w";
+}
+
 std::string printLaunches(const Program &program) {
-  std::string text;
+  std::string text = format("// options: {}\n", printOptions(program));
   for (int index = 0; const Launch &launch : program.launches) {
     auto sizes = [&](const Extent &extent) {
       return format("{}", fmt::join(extent.begin(), extent.begin() + launch.dimensions, "x"));

@@ -8,6 +8,7 @@ inline constexpr const char *kKernelName = "generated";
 
 /// The program in OpenCL C 1.2.
 std::string printSource(const Program &program);
+std::string printOptions(const Program &program);
 
 /// One line of comment for each launch, with its sizes and arguments.
 std::string printLaunches(const Program &program);

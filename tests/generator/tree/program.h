@@ -100,6 +100,9 @@ struct Program {
   std::vector<Function> functions; ///< Callees come first, and the kernel last.
   std::vector<Launch> launches;
   bool barriersFenceGlobalMemory = false;
+  // Other ways to say the same, which the oracle need not know of.
+  bool isOpenCl2 = false;       ///< Pointers to private memory are generic.
+  bool votesOnBranches = false; ///< Conditions pass through a ballot, so gangs are sub-groups.
 
   const Function &kernel() const { return functions.back(); }
   int sizeOf(Type type) const;
