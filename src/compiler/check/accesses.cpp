@@ -6,6 +6,11 @@ using namespace llvm;
 
 namespace trefoil::compiler::check {
 
+bool movesPacket(const Function &function) {
+  return function.getName().starts_with("__read_pipe_") ||
+         function.getName().starts_with("__write_pipe_");
+}
+
 SmallVector<Access, 2> accessesOf(Instruction &instruction) {
   auto one = [&](unsigned pointer, Type *type, Action action) -> SmallVector<Access, 2> {
     Value *bytes = ConstantInt::get(Type::getInt64Ty(type->getContext()),
@@ -22,6 +27,14 @@ SmallVector<Access, 2> accessesOf(Instruction &instruction) {
   }
   if (auto *exchange = dyn_cast<AtomicCmpXchgInst>(&instruction))
     return one(0, exchange->getCompareOperand()->getType(), Action::CompareExchange);
+  if (auto *call = dyn_cast<CallInst>(&instruction);
+      call && call->getCalledFunction() && movesPacket(*call->getCalledFunction())) {
+    // The last arguments are the packet's address, size and alignment.
+    unsigned packet = call->arg_size() - 3;
+    bool fillsPacket = call->getCalledFunction()->getName().starts_with("__read");
+    return {{&call->getArgOperandUse(packet), call->getArgOperand(packet + 1),
+             fillsPacket ? Action::Write : Action::Read}};
+  }
 
   SmallVector<Access, 2> accesses;
   if (auto *copy = dyn_cast<MemTransferInst>(&instruction))

@@ -17,4 +17,7 @@ struct Access {
 /// None or one, but a copy has two: its read, then its write.
 llvm::SmallVector<Access, 2> accessesOf(llvm::Instruction &instruction);
 
+/// read_pipe or write_pipe. A call accesses the program's packet; the pipe is the library's affair.
+bool movesPacket(const llvm::Function &function);
+
 } // namespace trefoil::compiler::check

@@ -63,7 +63,7 @@ public:
     if (auto known = sizes.find(&function); known != sizes.end()) return known->second;
     // Image functions keep within their images by themselves.
     if (function.isDeclaration() || function.hasFnAttribute(Attribute::NoInline) ||
-        (!isProgram(function) && function.getName().contains("ocl_image")))
+        movesPacket(function) || (!isProgram(function) && function.getName().contains("ocl_image")))
       return 0;
     if (isProgram(function)) prepare(function);
 

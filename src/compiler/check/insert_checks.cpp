@@ -149,7 +149,7 @@ private:
     return table.addSite({.bytes = bytes ? uint32_t(bytes->getZExtValue()) : 0,
                           .action = access.action,
                           .isByGroup = copy != GroupCopy::None,
-                          .mayHaveGaps = copy == GroupCopy::None ? isa<MemIntrinsic>(instruction)
+                          .mayHaveGaps = copy == GroupCopy::None ? isa<CallInst>(instruction)
                                                                  : copy == GroupCopy::Padded,
                           .mayRelease = releasable.contains(&instruction),
                           .mayAcquire = !isPlain && !instruction.use_empty()},
@@ -201,7 +201,8 @@ private:
     SmallVector<Value *, 2> used;
     for (Value *operand : instruction.operands())
       used.push_back(traces.lookup(operand));
-    if (isa<MemTransferInst>(instruction)) used.insert(used.begin(), traces.lookup(&instruction));
+    // A call that reads memory copies it elsewhere.
+    if (isa<CallInst>(instruction)) used.insert(used.begin(), traces.lookup(&instruction));
     Value *stored = isWrittenByHost(step) ? std::exchange(used.front(), nullptr) : nullptr;
     for (Value *trace : used)
       if (trace) {

@@ -11,7 +11,6 @@ using testing::AllOf;
 using testing::Each;
 using testing::ElementsAre;
 using testing::HasSubstr;
-using testing::Not;
 
 class CheckTest : public ClTest {
 public:

@@ -110,6 +110,27 @@ TEST_F(Unwritten, ComponentsAreWrittenOneByOneAndPaddingNever) {
   EXPECT_THAT(reportsOf(kernel, {1}, out, ints(16), 0), isOneReport("<source>:8:", "offset 8"));
 }
 
+TEST_F(Unwritten, APipeReadsAndWritesItsPackets) {
+  auto program = buildProgram(R"(
+    kernel void send(write_only pipe int p, int set) {
+      local int packet;
+      if (set) packet = 5;
+      write_pipe(p, &packet);
+    }
+    kernel void receive(read_only pipe int p, global int *out) {
+      local int packet;
+      if (read_pipe(p, &packet) == 0) *out = packet;
+    })",
+                              "-cl-std=CL3.0");
+  auto pipe = create<Memory>(clCreatePipe, context(), 0, sizeof(cl_int), 2, nullptr);
+  auto out = ints(1);
+  EXPECT_EQ(reportsOf(kernelNamed(program, "send"), {1}, pipe, 1), "");
+  EXPECT_EQ(reportsOf(kernelNamed(program, "receive"), {1}, pipe, out), "");
+  EXPECT_THAT(read(out), ElementsAre(5));
+  EXPECT_THAT(reportsOf(kernelNamed(program, "send"), {1}, pipe, 0),
+              isOneReport("uninitialized", "<source>:5:"));
+}
+
 TEST_F(Unwritten, AnAsynchronousCopyUsesAllThatItReads) {
   auto kernel = build(R"(kernel void flush(global int *out, int n) {
     local int tile[8];

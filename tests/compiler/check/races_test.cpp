@@ -90,6 +90,23 @@ TEST_F(Races, ACompareAndExchangeLoopMayStartWithAPlainRead) {
   EXPECT_THAT(read(sum), ElementsAre(8192));
 }
 
+TEST_F(Races, ALockOrdersWhatItGuards) {
+  auto kernel = build(R"(kernel void locked(global int *lock, global int *n, int hasty) {
+    if (hasty) ++n[1];
+    for (bool done = false; !done;)
+      if (atomic_cmpxchg(lock, 0, 1) == 0) {
+        ++n[0];
+        mem_fence(CLK_GLOBAL_MEM_FENCE);
+        atomic_xchg(lock, 0);
+        done = true;
+      }
+  })");
+  auto n = ints(2);
+  EXPECT_EQ(reportsOf(kernel, {512, 16}, ints(1), n, 0), "");
+  EXPECT_THAT(read(n), ElementsAre(512, 0));
+  EXPECT_THAT(reportsOf(kernel, {16, 16}, ints(1), n, 1), isOneReport("data race", "<source>:2:"));
+}
+
 TEST_F(Races, AnAtomicCounterHandsResultsToTheLastGroup) {
   constexpr auto kSource =
       R"(kernel void last(global int *parts, global int *done, global int *sum) {

@@ -1,5 +1,7 @@
 #include "check_test.h"
 
+#include <fstream>
+
 namespace trefoil::test {
 namespace {
 
@@ -22,6 +24,22 @@ TEST_F(Reports, AreFoldedAcrossThreadsLaunchesAndBuilds) {
   EXPECT_THAT(reportsOf(kernel, {100'001}, ints(1)), isOneReport("occurred 100000 times"));
   EXPECT_EQ(reportsOf(kernel, {64}, ints(2)), "");
   EXPECT_EQ(reportsOf(build(kSource), {64}, ints(2)), "");
+}
+
+TEST_F(Reports, NeedNoLineTables) {
+  std::ifstream file(TREFOIL_OLD_BINARY, std::ios::binary);
+  const std::vector<unsigned char> binary(std::istreambuf_iterator<char>(file), {});
+  const unsigned char *bytes = binary.data();
+  const size_t size = binary.size();
+  cl_device_id target = device();
+  auto program = create<Program>(clCreateProgramWithBinary, context(), 1, &target, &size,
+                                 const_cast<const unsigned char **>(&bytes), nullptr);
+  check(clBuildProgram(program, 0, nullptr, "", nullptr, nullptr));
+  auto kernel = kernelNamed(program, "reverse_roots");
+  EXPECT_EQ(reportsOf(kernel, {4, 4}, zeros<float>(4), cl_int2{}), "");
+  EXPECT_THAT(reportsOf(kernel, {4, 4}, zeros<float>(3), cl_int2{}),
+              AllOf(HasSubstr("has no source lines"),
+                    HasSubstr("offset 12 of global argument 0 'values'")));
 }
 
 TEST_F(Reports, LeaveOutWhatTheLibraryDoesByItself) {
