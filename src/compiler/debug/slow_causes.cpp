@@ -10,6 +10,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/FormatVariadic.h>
 
+#include <set>
+
 using namespace llvm;
 
 namespace trefoil::compiler {
@@ -48,6 +50,12 @@ std::string describeOperation(const Instruction &instruction) {
 
 } // namespace
 
+/// SPIR-V need not name its arguments.
+std::string SlowCauses::nameOf(const Argument &argument) const {
+  const std::string &name = signature.arguments[argument.getArgNo()].name;
+  return name.empty() ? "argument " + std::to_string(argument.getArgNo()) : name;
+}
+
 /// The nearest instruction that is as irregular as `value` although none of its operands is.
 const Instruction *SlowCauses::findOrigin(const Value *value) const {
   const Shape::Kind kind = shapes.of(value).kind;
@@ -82,8 +90,7 @@ std::string SlowCauses::describeOrigin(const Instruction &origin) const {
     if (!shapes.isUniform(factor)) continue;
     if (const auto *conversion = dyn_cast<CastInst>(factor)) factor = conversion->getOperand(0);
     const auto *argument = dyn_cast<Argument>(factor);
-    return "has the work-item's id multiplied by " +
-           (argument ? signature.arguments[argument->getArgNo()].name : "a variable");
+    return "has the work-item's id multiplied by " + (argument ? nameOf(*argument) : "a variable");
   }
   return "has two ids multiplied with each other";
 }
@@ -91,18 +98,18 @@ std::string SlowCauses::describeOrigin(const Instruction &origin) const {
 std::string SlowCauses::describeMemory(const Value *pointer) const {
   SmallVector<const Value *, 4> objects;
   getUnderlyingObjects(pointer, objects, nullptr, kMaxPointerSteps);
-  SmallSetVector<StringRef, 4> names;
+  std::set<std::string> names;
   for (const Value *object : objects) {
     // An image's pixels are reached through its descriptor.
     const auto *image = dyn_cast_if_present<Argument>(getLoadStorePointerOperand(object));
     if (image && image->getAttributes().hasAttribute(kImageAttribute)) object = image;
     StringRef name = object->getName();
     if (const auto *argument = dyn_cast<Argument>(object))
-      names.insert(signature.arguments[argument->getArgNo()].name);
+      names.insert(nameOf(*argument));
     else if (object->getType()->getPointerAddressSpace() == kLocal)
       names.insert("local memory");
     else if (isa<GlobalVariable>(object))
-      names.insert(name.consume_front("program.") ? name : kLibraryTable);
+      names.insert(name.consume_front("program.") ? name.str() : kLibraryTable);
     else if (isa<AllocaInst>(object) || isPrimitive(object, Primitive::GangFrame))
       names.insert(kPrivateArray);
     else

@@ -28,6 +28,7 @@ public:
   SlowSpot ofLoop(const llvm::Loop &loop) const;
 
 private:
+  std::string nameOf(const llvm::Argument &argument) const;
   const llvm::Instruction *findOrigin(const llvm::Value *value) const;
   std::string describeOrigin(const llvm::Instruction &origin) const;
   std::string describeMemory(const llvm::Value *pointer) const;

@@ -38,7 +38,8 @@ struct BuildCache : testing::Test {
     std::map<fs::path, ino_t> found;
     std::error_code missing;
     for (const auto &entry : fs::directory_iterator(settings.cacheDirectory, missing))
-      if (struct stat status; stat(entry.path().c_str(), &status) == 0)
+      if (struct stat status;
+          entry.path().filename() != ".trefoil-tally" && stat(entry.path().c_str(), &status) == 0)
         found[entry.path()] = status.st_ino;
     return found;
   }
@@ -153,9 +154,9 @@ TEST_F(BuildCache, SizeStaysBoundedAndEntriesInUseSurvive) {
   for (int index = 0; index < 50; ++index) {
     kernelName(fmt::format("kernel void k{}() {{}}", index));
     kernelName(plain);
+    ASSERT_THAT(entries(), SizeIs(testing::Le(settings.cacheBytes / 4096)));
   }
   EXPECT_THAT(entries(), testing::IsSupersetOf(first));
-  EXPECT_THAT(entries(), SizeIs(testing::Le(settings.cacheBytes / 4096)));
 }
 
 TEST_F(BuildCache, ConcurrentBuildsShareAndPruneOneDirectory) {
