@@ -41,6 +41,15 @@ void callFmod(Instruction &remainder) {
   remainder.eraseFromParent();
 }
 
+/// Names are optional in SPIR-V, but messages about a kernel need them.
+void nameArguments(Function &kernel) {
+  SmallVector<Metadata *> names(kernel.getMetadata("kernel_arg_name")->operands());
+  for (auto [index, name] : enumerate(names))
+    if (cast<MDString>(name)->getString().empty())
+      name = MDString::get(kernel.getContext(), "argument" + std::to_string(index));
+  kernel.setMetadata("kernel_arg_name", MDNode::get(kernel.getContext(), names));
+}
+
 void adoptAttributes(Function &function) {
   if (function.isIntrinsic()) return;
   function.setDoesNotThrow();
@@ -49,8 +58,9 @@ void adoptAttributes(Function &function) {
     function.addFnAttr("uniform-work-group-size", "false");
   else
     function.setCallingConv(CallingConv::SPIR_FUNC);
+  // Also of a kernel, which older producers call: LLVM has no calls in a kernel's convention.
   for (User *user : function.users())
-    if (auto *call = dyn_cast<CallInst>(user)) call->setCallingConv(function.getCallingConv());
+    if (auto *call = dyn_cast<CallInst>(user)) call->setCallingConv(CallingConv::SPIR_FUNC);
 }
 
 } // namespace
@@ -66,10 +76,13 @@ void adoptClangConventions(Module &module, bool unsafeMath) {
       if (instruction.getOpcode() == Instruction::FRem) callFmod(instruction);
     }
   for_each(module, adoptAttributes);
+  for_each(make_filter_range(module, spir::isKernel), nameArguments);
 
-  // LLVM's linker would drop a link-once definition that nothing uses yet.
-  for (GlobalValue &value : module.global_values())
+  for (GlobalValue &value : module.global_values()) {
+    if (!value.hasName()) value.setName("%unnamed");
+    // LLVM's linker would drop a link-once definition that nothing uses yet.
     if (value.hasLinkOnceODRLinkage()) value.setLinkage(GlobalValue::WeakODRLinkage);
+  }
   for (GlobalVariable &variable : module.globals()) {
     variable.setConstant(variable.getAddressSpace() == kConstant);
     if (!variable.getAlign() && variable.getValueType()->isSized())

@@ -106,7 +106,7 @@ Kernels takeInterfacesFromKernels(Binary &binary) {
   return kernels;
 }
 
-/// A kernel's body is often exported under the kernel's name, and the translator's helpers for
+/// A kernel's body is often exported under the kernel's name, and the translator's symbols for
 /// LLVM's intrinsics from every module that has them.
 void dropNeedlessLinkage(Binary &binary, const Kernels &kernels) {
   llvm::StringSet<> names;
@@ -124,22 +124,25 @@ void dropNeedlessLinkage(Binary &binary, const Kernels &kernels) {
   });
 }
 
-/// Names serve for kernel arguments, their struct types, and messages about functions.
+/// Names serve for kernel arguments, their struct types, and messages about functions and
+/// variables.
 void simplifyNames(Binary &binary, const Kernels &kernels, const Definitions &definitions) {
-  llvm::DenseSet<Id> parameters, helpers;
+  llvm::DenseSet<Id> parameters, symbols;
+  for (const Instruction &global : binary.globals)
+    if (global.opcode == spv::OpVariable) symbols.insert(global.result);
   for (const Function &function : binary.functions) {
-    if (!kernels.functions.contains(function.result())) helpers.insert(function.result());
+    if (!kernels.functions.contains(function.result())) symbols.insert(function.result());
     for (const Instruction &parameter : llvm::drop_begin(function.head))
       parameters.insert(parameter.result);
   }
   for (Instruction &name : binary.globals)
-    if (name.opcode == spv::OpName && helpers.contains(name[0]))
+    if (name.opcode == spv::OpName && symbols.contains(name[0]))
       name = nameFor(name[0], llvm::formatv("%{}.{}", name.stringAt(1), name[0]).str());
   std::erase_if(binary.globals, [&](const Instruction &name) {
     if (name.opcode != spv::OpName) return false;
     if (definitions.lookup(name[0]).opcode == spv::OpTypeStruct)
       return name.stringAt(1).starts_with(kHandlePrefix.data());
-    return !parameters.contains(name[0]) && !helpers.contains(name[0]);
+    return !parameters.contains(name[0]) && !symbols.contains(name[0]);
   });
 }
 

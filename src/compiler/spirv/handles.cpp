@@ -8,6 +8,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
 
 namespace trefoil::compiler::spirv {
 namespace {
@@ -34,6 +35,15 @@ void restoreNull(Use &operand) {
   if (!isa<ConstantAggregateZero>(operand)) return;
   if (Type *type = handleTypeFor(operand->getType()))
     operand = spir::isImage(type) ? PoisonValue::get(type) : Constant::getNullValue(type);
+}
+
+/// A member of a struct keeps its stand-in, which has the same size.
+void keepMemberType(Instruction &instruction) {
+  auto *address = dyn_cast<GetElementPtrInst>(&instruction);
+  if (!address) return;
+  const SmallVector<Value *> indices(address->indices());
+  address->setResultElementType(
+      GetElementPtrInst::getIndexedType(address->getSourceElementType(), indices));
 }
 
 void describe(Argument &argument, StringRef kind, StringRef text) {
@@ -76,6 +86,8 @@ void restoreHandleTypes(Module &module) {
     for (Instruction &instruction : instructions(function))
       for_each(instruction.operands(), restoreNull);
   replaceTypes(module, handleTypeFor);
+  for (Function &function : module)
+    for_each(instructions(function), keepMemberType);
   for (Function &function : module)
     for (Argument &argument : function.args())
       if (auto *type = dyn_cast<TargetExtType>(argument.getType());

@@ -168,6 +168,22 @@ TEST_F(SpirvModule, AnInvalidOneFailsToBuildAndTheLogSaysWhy) {
   EXPECT_THAT(failureOf(callingTriple()), AllOf(HasSubstr("'triple'"), HasSubstr("not defined")));
 }
 
+TEST_F(SpirvModule, AKernelMayCallAnotherButNotItself) {
+  EXPECT_THAT(resultsOf({.modes = R"(OpEntryPoint Kernel %other "other")",
+                         .functions = R"(%other = OpFunction %void None %kernel
+                                         %target = OpFunctionParameter %globalInt
+                                         %start = OpLabel
+                                         OpStore %target %3
+                                         OpReturn
+                                         OpFunctionEnd)",
+                         .body = R"(%call = OpFunctionCall %void %other %place
+                                    %result = OpLoad %int %place)"}),
+              Each(3));
+  EXPECT_THAT(
+      failureOf({.body = "%call = OpFunctionCall %void %k %out\n%result = OpLoad %int %out"}),
+      HasSubstr("'k' is recursive"));
+}
+
 TEST_F(SpirvModule, DamageGivesAnErrorOrAProgram) {
   const Words whole = assemble(doubling());
   std::mt19937 random = seededRandom();

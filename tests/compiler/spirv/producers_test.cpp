@@ -147,7 +147,7 @@ TEST_P(Produced, PrintfTakesOtherArgumentsInEachCall) {
   EXPECT_EQ(testing::internal::GetCapturedStdout(), "7 is 3.5 7,ff\n");
 }
 
-/// LLVM 22's back end has neither pipes nor blocks in a valid form.
+/// For what only the translator's writer is asked to produce.
 struct Translated : Produced {};
 INSTANTIATE_TEST_SUITE_P(, Translated, testing::Values(kProducers[0], kProducers[1]),
                          testing::PrintToStringParamName());
@@ -181,9 +181,13 @@ TEST_P(Translated, EnqueuedBlocksAgreeAndAreNoKernelsOfTheProgram) {
       int step = get_local_size(0);
       size_t sizes[] = {8, 8};
       clk_event_t filled;
-      enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_2D(sizes), 0, 0,
-                     &filled, ^{ out[get_global_linear_id()] = step * get_global_id(1); });
-      enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(16, 32, 16), 1,
+      queue_t queue = get_default_queue();
+      enqueue_kernel(queue, CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_2D(sizes), 0, 0,
+                     &filled, ^{
+        out[get_global_linear_id()] = step * get_global_id(1);
+        enqueue_kernel(queue, CLK_ENQUEUE_FLAGS_WAIT_KERNEL, ndrange_1D(1), ^{ out[1] = 9; });
+      });
+      enqueue_kernel(queue, CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(16, 32, 16), 1,
                      &filled, 0, ^(local void *memory) {
         local int *values = memory;
         values[get_local_id(0)] = out[get_global_id(0)];
