@@ -88,6 +88,11 @@ void dropBlockEntryPoints(Binary &binary, const Definitions &definitions) {
   });
 }
 
+void requireUnreserved(llvm::StringRef name) {
+  if (name.starts_with(kInstructionPrefix) || name.starts_with(kInvokePrefix))
+    refuse("the name '{}' in the SPIR-V module is reserved", name);
+}
+
 struct Kernels {
   llvm::DenseSet<Id> functions;
   llvm::StringSet<> names;
@@ -98,6 +103,7 @@ Kernels takeInterfacesFromKernels(Binary &binary) {
   for (Instruction &entry : binary.globals) {
     if (entry.opcode != spv::OpEntryPoint) continue;
     const std::string name = entry.stringAt(2);
+    requireUnreserved(name);
     if (!kernels.functions.insert(entry[1]).second || !kernels.names.insert(name).second)
       refuse("the entry point '{}' shares its function or its name with another", name);
     entry.operands.resize(2);
@@ -113,8 +119,7 @@ void dropNeedlessLinkage(Binary &binary, const Kernels &kernels) {
   std::erase_if(binary.globals, [&](const Instruction &linkage) {
     if (!linkage.isDecoration(spv::DecorationLinkageAttributes)) return false;
     const std::string name = linkage.stringAt(2);
-    if (name.starts_with(kInstructionPrefix.data()) || name.starts_with(kInvokePrefix.data()))
-      refuse("the name '{}' is reserved", name);
+    requireUnreserved(name);
     if (linkage.operands.back().word == spv::LinkageTypeImport) return false;
     if (kernels.functions.contains(linkage[0]) || kernels.names.contains(name) ||
         name.starts_with("spirv.") || name.empty())
@@ -141,7 +146,7 @@ void simplifyNames(Binary &binary, const Kernels &kernels, const Definitions &de
   std::erase_if(binary.globals, [&](const Instruction &name) {
     if (name.opcode != spv::OpName) return false;
     if (definitions.lookup(name[0]).opcode == spv::OpTypeStruct)
-      return name.stringAt(1).starts_with(kHandlePrefix.data());
+      return llvm::StringRef(name.stringAt(1)).starts_with(kHandlePrefix);
     return !parameters.contains(name[0]) && !symbols.contains(name[0]);
   });
 }

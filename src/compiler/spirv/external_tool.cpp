@@ -93,7 +93,7 @@ pid_t spawn(std::vector<std::string> words, llvm::ArrayRef<MemoryFile> streams) 
   posix_spawnattr_setflags(&attributes,
                            POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
 
-  std::vector<char *> arguments;
+  llvm::SmallVector<char *> arguments;
   for (std::string &word : words)
     arguments.push_back(word.data());
   arguments.push_back(nullptr);
