@@ -1,49 +1,48 @@
-// Work-group collectives. Sub-groups run in order on one thread, so each combines its lanes and
-// leaves the running total in a slot for the next. The last barrier frees the slot.
+// Work-group collectives. Sub-groups pass values through slots in local memory. The first slot is
+// free after a function's first barrier.
 #include "group/lanes.h"
 
 #define SLOT(T) (*(local T *)__trefoil_group_slot())
-// It changes from one sub-group to the next, with no barrier in between.
-#define RUNNING_TOTAL(T) (*(volatile local T *)__trefoil_group_slot())
+#define SLOT_OF_SUB_GROUP(T, id) ((local T *)((local ulong *)__trefoil_group_slot() + 1))[id]
 
 #define IDENTITY(...) FIRST(__VA_ARGS__)
 #define FIRST(first, ...) first
-
-#define COLLECTIVES(T, name, combine)                                                              \
-  /* Gives the total of the earlier sub-groups. */                                                 \
-  HELPER T accumulate_##name(T x) {                                                                \
-    T earlier = RUNNING_TOTAL(T);                                                                  \
-    if (ownSubGroup() == 0) earlier = IDENTITY(OPERATOR_##name(T));                                \
-    RUNNING_TOTAL(T) = combine(earlier, __trefoil_lanes_reduce(x, OPERATOR_##name(T)));            \
-    return earlier;                                                                                \
-  }                                                                                                \
-  BUILTIN T work_group_reduce_##name(T x) {                                                        \
-    accumulate_##name(x);                                                                          \
-    return shared(x);                                                                              \
-  }                                                                                                \
-  SCAN(T, name, combine, inclusive)                                                                \
-  SCAN(T, name, combine, exclusive)
-
-#define SCAN(T, name, combine, kind)                                                               \
-  BUILTIN T work_group_scan_##kind##_##name(T x) {                                                 \
-    T result = combine(accumulate_##name(x), __trefoil_lanes_##kind(x, OPERATOR_##name(T)));       \
-    __trefoil_barrier();                                                                           \
-    return result;                                                                                 \
-  }
-
 #define ADD(a, b) ((a) + (b))
 
+#define REDUCE(T, name, combine)                                                                   \
+  BUILTIN T work_group_reduce_##name(T x) {                                                        \
+    SLOT_OF_SUB_GROUP(T, ownSubGroup()) = __trefoil_lanes_reduce(x, OPERATOR_##name(T));           \
+    __trefoil_barrier();                                                                           \
+    if (ownSubGroup() == 0) {                                                                      \
+      T part = IDENTITY(OPERATOR_##name(T));                                                       \
+      for (uint id = ownLane(); id < get_num_sub_groups(); id += fullSize())                       \
+        part = combine(part, SLOT_OF_SUB_GROUP(T, id));                                            \
+      SLOT(T) = __trefoil_lanes_reduce(part, OPERATOR_##name(T));                                  \
+    }                                                                                              \
+    __trefoil_barrier();                                                                           \
+    return SLOT(T);                                                                                \
+  }
+
+// After a barrier sub-groups run in order, so each can leave the running total for the next.
+#define SCAN(T, name, combine, kind)                                                               \
+  BUILTIN T work_group_scan_##kind##_##name(T x) {                                                 \
+    __trefoil_barrier();                                                                           \
+    volatile local T *total = &SLOT(T);                                                            \
+    T earlier = *total;                                                                            \
+    if (ownSubGroup() == 0) earlier = IDENTITY(OPERATOR_##name(T));                                \
+    *total = combine(earlier, __trefoil_lanes_reduce(x, OPERATOR_##name(T)));                      \
+    return combine(earlier, __trefoil_lanes_##kind(x, OPERATOR_##name(T)));                        \
+  }
+
+#define COLLECTIVES(...)                                                                           \
+  REDUCE(__VA_ARGS__) SCAN(__VA_ARGS__, inclusive) SCAN(__VA_ARGS__, exclusive)
+
 #define FUNCTIONS(T, lesser, greater)                                                              \
-  /* What the slot holds once all have arrived. The argument only picks the type. */               \
-  HELPER T shared(T type) {                                                                        \
-    __trefoil_barrier();                                                                           \
-    T value = SLOT(T);                                                                             \
-    __trefoil_barrier();                                                                           \
-    return value;                                                                                  \
-  }                                                                                                \
   BUILTIN T work_group_broadcast(T value, size_t x) {                                              \
+    __trefoil_barrier();                                                                           \
     if (__trefoil_linear_id() == x) SLOT(T) = value;                                               \
-    return shared(value);                                                                          \
+    __trefoil_barrier();                                                                           \
+    return SLOT(T);                                                                                \
   }                                                                                                \
   BUILTIN T work_group_broadcast(T value, size_t x, size_t y) {                                    \
     return work_group_broadcast(value, y * __trefoil_local_size(0) + x);                           \
@@ -59,7 +58,7 @@ FUNCTIONS(int, min, max)
 FUNCTIONS(uint, min, max)
 FUNCTIONS(long, min, max)
 FUNCTIONS(ulong, min, max)
-FUNCTIONS(half, __builtin_elementwise_minnum, __builtin_elementwise_maxnum)
+FUNCTIONS(half, fmin, fmax)
 FUNCTIONS(float, fmin, fmax)
 FUNCTIONS(double, fmin, fmax)
 

@@ -90,7 +90,7 @@ void describe(const Device &device, cl_device_info param, Reply reply) {
   case CL_DEVICE_SUB_GROUP_SIZES_INTEL:
     return reply.withList<size_t>(
         std::vector<size_t>(std::begin(kSubGroupSizes), std::end(kSubGroupSizes)));
-  case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return reply.with<cl_bool>(CL_FALSE);
+  case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return reply.with<cl_bool>(CL_TRUE);
 
   // Sub-devices
   case CL_DEVICE_PARENT_DEVICE:

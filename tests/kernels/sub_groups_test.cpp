@@ -180,6 +180,34 @@ TEST_F(Groups, WorkGroupFunctionsFollowEachOtherInALoop) {
              });
 }
 
+TEST_F(Groups, ASubGroupMayWaitForALaterOne) {
+  expectEach(R"(local atomic_int turn;
+                if (get_local_linear_id() == 0) atomic_init(&turn, get_num_sub_groups() - 1);
+                barrier(CLK_LOCAL_MEM_FENCE);
+                if (lane == 0) {
+                  while (atomic_load(&turn) != get_sub_group_id()) {}
+                  atomic_fetch_sub(&turn, 1);
+                }
+                result = sub_group_reduce_add(x);
+                result += 1000 * work_group_scan_exclusive_add(x);)",
+             [](const Item &item) {
+               return sum(item.subGroup) + 1000 * sum(item.group.first(item.linearId));
+             });
+}
+
+TEST_F(Groups, AWorkItemMayWaitForALaterOneWithoutAskingAboutItsGroup) {
+  auto kernel = build(R"(kernel void relay(volatile global int *next, global int *order) {
+    int me = get_global_id(0), kept[3] = {me, 2 * me, 3 * me};
+    if (me % 7 == 3) return;
+    while (atomic_cmpxchg(&next[me / 40], me, me) != me) {}
+    order[me] = kept[me % 3];
+    atomic_xchg(&next[me / 40], me % 7 == 4 ? me - 2 : me - 1);
+  })");
+  auto order = zeros<cl_int>(80);
+  run(kernel, {.global = 80, .local = 40}, buffer<cl_int>({39, 79}), order);
+  EXPECT_EQ(read(order), tabulate(80, [](int i) { return i % 7 == 3 ? 0 : i * (i % 3 + 1); }));
+}
+
 TEST_F(Groups, BlockReadsAndWritesStrideByTheSubGroupSize) {
   auto kernel = build(R"(kernel void swap_halves(global uint *values) {
     global uint *block = values + 32 * get_sub_group_id();

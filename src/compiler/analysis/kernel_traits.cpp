@@ -1,6 +1,7 @@
 #include "compiler/analysis/kernel_traits.h"
 
 #include "compiler/analysis/lane_operations.h"
+#include "compiler/analysis/locks.h"
 #include "compiler/analysis/loop_walks.h"
 #include "compiler/analysis/primitives.h"
 
@@ -71,7 +72,7 @@ SmallSetVector<const Value *, 32> findSteeringValues(const Function &kernel,
 KernelTraits findTraits(Function &kernel) {
   LoopWalks walks(kernel);
   KernelTraits traits;
-  traits.cooperates = usesLocalMemory(kernel);
+  traits.cooperates = usesLocalMemory(kernel) || !findWaitingLoops(kernel).empty();
   traits.isHuge = kernel.getInstructionCount() > kHugeKernel;
   for (const BasicBlock &block : kernel) {
     countWork(block, walks, traits);
@@ -79,6 +80,9 @@ KernelTraits findTraits(Function &kernel) {
       if (asLaneOperation(&instruction)) {
         traits.needsLockStep = traits.observesSubGroups = traits.cooperates = true;
       } else if (std::optional<PrimitiveCall> call = asPrimitive(&instruction)) {
+        if (is_contained({Primitive::GlobalId, Primitive::LocalId, Primitive::GroupId},
+                         call->primitive))
+          traits.idDimensions = std::max(traits.idDimensions, call->dimension + 1);
         traits.observesSubGroups |= call->primitive == Primitive::SubGroupSize;
         traits.cooperates |= call->primitive == Primitive::Barrier;
         traits.observesGroups |=

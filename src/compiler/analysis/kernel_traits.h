@@ -16,7 +16,8 @@ struct KernelTraits {
   /// Integers that scale an index, divide, or bound a loop.
   std::bitset<kTrackedArguments> steeringArguments;
   std::array<bool, 3> steeringGlobalSize{};
-  bool cooperates = false;     ///< It has barriers, local memory or lane operations.
+  unsigned idDimensions = 1;   ///< It asks for no id of a later dimension.
+  bool cooperates = false;     ///< It has barriers, local memory, lane operations or waiting loops.
   bool observesGroups = false; ///< It cooperates, or asks about its group.
   bool observesSubGroups = false;
   bool isDebugged = false;    ///< It was built with -g, and is not optimised.

@@ -12,10 +12,10 @@ constexpr StringLiteral kPrefix = "__trefoil_";
 
 // In the order of `Primitive`.
 constexpr StringLiteral kNames[] = {
-    "work_dim",   "global_size", "global_offset", "global_id", "local_size", "enqueued_local_size",
-    "local_id",   "group_count", "group_id",      "barrier",   "linear_id",  "sub_group_size",
-    "group_slot", "geometry",    "scratch_bound", "lane",      "gang_frame", "group_state",
-    "local_frame"};
+    "work_dim",    "global_size", "global_offset", "global_id", "local_size", "enqueued_local_size",
+    "local_id",    "group_count", "group_id",      "barrier",   "linear_id",  "sub_group_size",
+    "group_slot",  "geometry",    "scratch_bound", "yield",     "lane",       "gang_frame",
+    "group_state", "local_frame"};
 
 std::optional<Primitive> primitiveOf(const Function &function) {
   if (function.isIntrinsic() || !function.isDeclaration()) return std::nullopt;
@@ -28,6 +28,7 @@ std::optional<Primitive> primitiveOf(const Function &function) {
 
 FunctionType *typeOf(Primitive primitive, IRBuilderBase &builder) {
   switch (primitive) {
+  case Primitive::Yield:
   case Primitive::Barrier: return FunctionType::get(builder.getVoidTy(), false);
   case Primitive::WorkDim:
   case Primitive::LinearId:
@@ -47,7 +48,8 @@ void annotate(Function &declaration, Primitive primitive) {
   declaration.setAttributes({});
   declaration.setDoesNotThrow();
   declaration.setWillReturn();
-  if (primitive == Primitive::Barrier) return declaration.setConvergent();
+  if (primitive == Primitive::Barrier || primitive == Primitive::Yield)
+    return declaration.setConvergent();
   declaration.setDoesNotAccessMemory();
   declaration.setSpeculatable();
   declaration.addRetAttr(Attribute::NoUndef);

@@ -30,6 +30,7 @@ enum class Primitive : std::uint8_t {
   Geometry,
   ScratchBound,
   // Introduced by the compiler.
+  Yield,      ///< Lets the group's other gangs run.
   Lane,       ///< The work-item's position in its gang.
   GangFrame,  ///< Scratch memory that belongs to the gang.
   GroupState, ///< Values that the whole group shares: 0 gives the old copy, 1 the new.

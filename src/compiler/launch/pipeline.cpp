@@ -14,6 +14,7 @@
 #include "compiler/vectorize/target_lowering.h"
 #include "compiler/workgroup/breadth_first.h"
 #include "compiler/workgroup/local_memory.h"
+#include "compiler/workgroup/yields.h"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Verifier.h>
@@ -119,13 +120,18 @@ Function &Pipeline::lowerToEntryPoint(const Specialization &facts, VariantLayout
   FrameLayout locals = placeLocalVariables(*kernel);
   optimizer.normalizeControlFlow(*kernel);
   if (plan.width > 1) splitInductions(*kernel, plan.lanes());
+  bool yields = !facts.ownTiles && insertYields(*kernel);
+  if (yields) optimizer.normalizeControlFlow(*kernel);
   Regions regions = splitAtBarriers(*kernel, plan.lanes(), gangFrame, optimizer);
+  if (yields) regions.progressOffset = gangFrame.reserve(4, Align(4));
   dumpModule("regions.ll");
 
   for (Function *&region : regions.functions) {
     Function &scalar = *std::exchange(region, widenKernel(*region, options));
     if (slowSpots) slowSpots->addRegion(scalar, options);
     if (debugged) debugged->describeGang(*region);
+    if (regions.progressOffset)
+      makeResumable(*region, *regions.progressOffset, gangFrame, optimizer);
   }
   EntryPoint entry = buildEntryPoint(regions, signature, facts, plan, locals, gangFrame);
   layout.scratch = entry.scratch;

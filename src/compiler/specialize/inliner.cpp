@@ -59,13 +59,14 @@ bool namesLocalVariable(const Value *operand) {
   return constant && any_of(constant->operands(), namesLocalVariable);
 }
 
-/// Primitives, lane operations and local variables have a meaning only in the kernel itself.
+/// Primitives, lane operations and local variables have a meaning only in the kernel itself, and
+/// only there can a loop on an atomic yield.
 bool standsAlone(const Function &function) {
   return none_of(instructions(function), [](const Instruction &instruction) {
     const auto *call = dyn_cast<CallInst>(&instruction);
     const Function *callee = call ? call->getCalledFunction() : nullptr;
     return (callee && callee->isDeclaration() && !callee->isIntrinsic()) ||
-           any_of(instruction.operands(), namesLocalVariable);
+           instruction.isAtomic() || any_of(instruction.operands(), namesLocalVariable);
   });
 }
 

@@ -56,8 +56,9 @@ void flattenGroups(Function &kernel) {
   });
 }
 
-GlobalVariable *newGroupSlot(Module &module) {
-  Type *type = Type::getInt64Ty(module.getContext());
+GlobalVariable *newGroupSlot(Module &module, unsigned subGroupSize) {
+  uint64_t subGroups = subGroupSize ? kMaxWorkGroupSize / subGroupSize : 0;
+  Type *type = ArrayType::get(Type::getInt64Ty(module.getContext()), 1 + subGroups);
   return new GlobalVariable(module, type, false, GlobalValue::InternalLinkage,
                             UndefValue::get(type), "group.slot", nullptr,
                             GlobalValue::NotThreadLocal, kLocal);
@@ -70,7 +71,8 @@ void layOutSubGroups(Function &kernel, const Specialization &facts) {
   replacePrimitives(kernel, [&](IRBuilderBase &builder, PrimitiveCall call) -> Value * {
     switch (call.primitive) {
     case Primitive::SubGroupSize: return builder.getInt64(facts.subGroupSize);
-    case Primitive::GroupSlot: return slot ? slot : slot = newGroupSlot(*kernel.getParent());
+    case Primitive::GroupSlot:
+      return slot ? slot : slot = newGroupSlot(*kernel.getParent(), facts.subGroupSize);
     case Primitive::LinearId: {
       Value *id = facts.hasFlatGroups()
                       ? below(callPrimitive(builder, Primitive::LinearId), kMaxWorkGroupSize)

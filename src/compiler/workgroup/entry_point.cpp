@@ -1,6 +1,7 @@
 #include "compiler/workgroup/entry_point.h"
 
 #include "compiler/analysis/primitives.h"
+#include "compiler/workgroup/yields.h"
 
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -33,7 +34,7 @@ public:
     scratchBounds = {scratch(), firstFrame, end};
     for (Value *&bound : scratchBounds)
       bound = builder.CreatePtrToInt(bound, builder.getInt64Ty());
-    frameStride = regions.functions.size() > 1 ? gangFrame.bytes() : 0;
+    frameStride = regions.needFramePerGang() ? gangFrame.bytes() : 0;
     for (AllocaInst *&copy : groupState) {
       copy = newVariable(ArrayType::get(builder.getInt8Ty(), regions.groupState.bytes()));
       copy->setAlignment(regions.groupState.alignment());
@@ -186,7 +187,24 @@ private:
     builder.SetInsertPoint(done);
   }
 
+  /// Gangs that yield get their turn again and again, until all have finished.
   void runRegion(unsigned number) {
+    if (!regions.progressOffset) return runGangs(number, builder.getTrue());
+    BasicBlock *round = newBlock("round");
+    BasicBlock *before = builder.CreateBr(round)->getParent();
+    builder.SetInsertPoint(round);
+    PHINode *isFirstTurn = builder.CreatePHI(builder.getInt1Ty(), 2);
+    anyYielded = newVariable(builder.getInt1Ty());
+    builder.CreateStore(builder.getFalse(), anyYielded);
+    runGangs(number, isFirstTurn);
+    isFirstTurn->addIncoming(builder.getTrue(), before);
+    isFirstTurn->addIncoming(builder.getFalse(), builder.GetInsertBlock());
+    BasicBlock *after = newBlock("rounds.done");
+    builder.CreateCondBr(load(anyYielded), round, after);
+    builder.SetInsertPoint(after);
+  }
+
+  void runGangs(unsigned number, Value *isFirstTurn) {
     AllocaInst *frame = newVariable(builder.getPtrTy());
     builder.CreateStore(firstFrame, frame);
     unsigned inner = plan.laneDimension, middle = plan.rowDimension(),
@@ -198,18 +216,28 @@ private:
         loop(zero, extent[inner], plan.width, [&](Value *column) {
           std::tie(id[outer], id[middle], id[inner]) = std::tuple(layer, row, column);
           Value *current = load(frame);
-          runGang(number, id, current);
+          runGang(number, id, current, isFirstTurn);
           builder.CreateStore(builder.CreatePtrAdd(current, builder.getInt64(frameStride)), frame);
         });
       });
     });
   }
 
-  void runGang(unsigned number, const Values3 &id, Value *frame) {
+  void clearIf(Value *condition, Value *address, Type *type) {
+    Value *value = Constant::getNullValue(type);
+    if (!isa<Constant>(condition))
+      value = builder.CreateSelect(condition, value,
+                                   builder.CreateAlignedLoad(type, address, Align(4)));
+    builder.CreateAlignedStore(value, address, Align(4));
+  }
+
+  void runGang(unsigned number, const Values3 &id, Value *frame, Value *isFirstTurn) {
     Type *resumeType = FixedVectorType::get(builder.getInt32Ty(), plan.width);
     Value *resume = builder.CreatePtrAdd(frame, builder.getInt64(regions.resumeOffset.value_or(0)));
-    if (regions.resumeOffset && number == 0)
-      builder.CreateAlignedStore(Constant::getNullValue(resumeType), resume, Align(4));
+    if (regions.resumeOffset && number == 0) clearIf(isFirstTurn, resume, resumeType);
+    Value *progress =
+        builder.CreatePtrAdd(frame, builder.getInt64(regions.progressOffset.value_or(0)));
+    if (regions.progressOffset) clearIf(isFirstTurn, progress, builder.getInt32Ty());
 
     Values3 globalId{};
     for (unsigned d = 0; d < 3; ++d)
@@ -226,6 +254,11 @@ private:
     absorb(gang);
     if (regions.resumeOffset)
       noteWaitingLanes(builder.CreateAlignedLoad(resumeType, resume, Align(4)));
+    if (regions.progressOffset) {
+      Value *yielded = builder.CreateICmpNE(builder.CreateLoad(builder.getInt32Ty(), progress),
+                                            builder.getInt32(kFinished));
+      builder.CreateStore(builder.CreateOr(load(anyYielded), yielded), anyYielded);
+    }
   }
 
   /// Moves the function's body to the insertion point: each region runs in one place only.
@@ -274,6 +307,7 @@ private:
     case Primitive::SubGroupSize:
     case Primitive::GroupSlot:
     case Primitive::Barrier:
+    case Primitive::Yield:
     case Primitive::Lane: break;
     }
     return nullptr;
@@ -290,6 +324,7 @@ private:
   Values3 scratchBounds{};
   uint64_t frameStride = 0;
   std::array<AllocaInst *, 2> groupState{};
+  AllocaInst *anyYielded = nullptr;
   Values3 globalSize{}, offset{}, groupCount{}, fullSize{};
   Values3 groupId{}, groupStart{}, size{};
   Values3 extent{}; ///< What the loops over gangs cover.
@@ -312,7 +347,7 @@ EntryPoint buildEntryPoint(const Regions &regions, const KernelSignature &signat
 
   // Each alignment is a byte more than aligning takes: the spare byte after either kind of memory.
   ScratchNeeds scratch{locals.alignment().value() + locals.bytes() + gangFrame.alignment().value()};
-  (regions.functions.size() > 1 ? scratch.bytesPerGang : scratch.fixedBytes) += gangFrame.bytes();
+  (regions.needFramePerGang() ? scratch.bytesPerGang : scratch.fixedBytes) += gangFrame.bytes();
   return {entry, scratch};
 }
 

@@ -18,6 +18,10 @@ struct Regions {
   /// Set if some work-items might miss a barrier, as after an early return. Each lane then has an
   /// i32 of its own at this offset of the frame, and runs only the region that it names.
   std::optional<std::uint64_t> resumeOffset;
+  /// Set if gangs yield: where the frame holds their Progress.
+  std::optional<std::uint64_t> progressOffset;
+
+  bool needFramePerGang() const { return functions.size() > 1 || progressOffset; }
 };
 
 /// Needs:      Normalised control flow, private arrays placed.
