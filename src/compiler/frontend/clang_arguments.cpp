@@ -37,7 +37,6 @@ void defineExtensionMacros(std::vector<std::string> &arguments) {
 void selectLanguage(const CompileOptions &options, std::vector<std::string> &arguments) {
   llvm::append_values(arguments, "-x", options.isCxx() ? "clcpp" : "cl", "-D__OPENCL_VERSION__=310",
                       "-DCL_VERSION_3_1=310", extensionArgument());
-  defineExtensionMacros(arguments);
   // A function that lacks a `return` comes back to its caller, as it does in C.
   if (options.isCxx()) arguments.emplace_back("-fno-strict-return");
   // OpenCL C 3.1 is 3.0 with extensions that the device has anyway.
@@ -62,7 +61,7 @@ void requestDebugInfo(DebugInfo debugInfo, std::vector<std::string> &arguments) 
 } // namespace
 
 std::vector<std::string> clangArguments(const CompileOptions &options, DebugInfo debugInfo,
-                                        BuiltinHeaders headers) {
+                                        BuiltinChoice builtins) {
   std::vector<std::string> arguments = {
       "-triple", "spir64-unknown-unknown", "-nostdsysteminc", "-nobuiltininc",
       "-cl-kernel-arg-info", "-cl-fp32-correctly-rounded-divide-sqrt", "-discard-value-names",
@@ -72,11 +71,12 @@ std::vector<std::string> clangArguments(const CompileOptions &options, DebugInfo
       "-O2",
       // Real kernels read memory through other types, and pass uninitialised values around.
       "-relaxed-aliasing", "-no-enable-noundef-analysis", "-include",
-      std::string(headers.all ? kFullOpenClHeader : kBaseOpenClHeader), "-include",
+      std::string(builtins.all ? kFullOpenClHeader : kBaseOpenClHeader), "-include",
       kCorrectionsHeader};
-  if (!headers.all) arguments.emplace_back("-fdeclare-opencl-builtins");
-  if (headers.intelSubGroups) llvm::append_values(arguments, "-include", kIntelSubGroupHeader);
+  if (!builtins.all) arguments.emplace_back("-fdeclare-opencl-builtins");
+  if (builtins.intelSubGroups) llvm::append_values(arguments, "-include", kIntelSubGroupHeader);
   selectLanguage(options, arguments);
+  if (builtins.laterExtensions || !options.isVersion1()) defineExtensionMacros(arguments);
   requestDebugInfo(options.debug ? DebugInfo::Full : debugInfo, arguments);
   // Tells the back end that the application asked for it, and not a setting.
   if (options.debug) llvm::append_values(arguments, "-dwarf-debug-flags", "-g");

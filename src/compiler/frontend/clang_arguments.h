@@ -6,15 +6,17 @@
 
 namespace trefoil::compiler {
 
-/// Clang declares most built-in functions when the source names them. These come from headers.
-struct BuiltinHeaders {
+/// Clang declares most built-in functions when the source names them. This is about the rest.
+struct BuiltinChoice {
   bool all = false; ///< Takes a tenth of a second.
   bool intelSubGroups = false;
+  /// Off for a 1.x program that has a variable with such a function's name, say `bit_reverse`.
+  bool laterExtensions = true;
 
-  bool operator==(const BuiltinHeaders &) const = default;
+  bool operator==(const BuiltinChoice &) const = default;
 };
 
 std::vector<std::string> clangArguments(const CompileOptions &options, DebugInfo debugInfo,
-                                        BuiltinHeaders headers);
+                                        BuiltinChoice builtins);
 
 } // namespace trefoil::compiler

@@ -23,7 +23,7 @@ namespace {
 
 /// What one run of Clang can find out that makes a second run necessary.
 struct Adjustments {
-  BuiltinHeaders headers;
+  BuiltinChoice builtins;
   std::set<unsigned> ignoredAddressSpaces;
 
   bool operator==(const Adjustments &) const = default;
@@ -51,10 +51,11 @@ public:
 
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
     for (clang::Decl *declaration : group) {
-      if (clang.getLangOpts().Blocks) {
-        auto *variable = llvm::dyn_cast<clang::VarDecl>(declaration);
+      auto *variable = llvm::dyn_cast<clang::VarDecl>(declaration);
+      if (clang.getLangOpts().Blocks)
         mendNullQueues(variable ? variable->getInit() : declaration->getBody());
-      }
+      if (variable && variable->isInvalidDecl() && namesBuiltin(*variable))
+        adjustments.builtins.laterExtensions = false;
       auto *function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
       if (!function) continue;
       // Clang would not emit a function that is both inline and noinline.
@@ -63,7 +64,10 @@ public:
         function->setInlineSpecified(false); // A kernel is needed though nothing calls it.
       else if (kind == ProgramKind::Executable)
         emitOnlyIfCalled(*function);
-      if (!adjustments.headers.all && overloadsBuiltin(*function)) adjustments.headers.all = true;
+      // Such an overload hides all those that Clang would have declared on demand.
+      if (!adjustments.builtins.all && function->hasAttr<clang::OverloadableAttr>() &&
+          namesBuiltin(*function))
+        adjustments.builtins.all = true;
     }
     return true;
   }
@@ -77,10 +81,8 @@ private:
       declaration->setInlineSpecified(true);
   }
 
-  /// Such an overload hides all those that Clang would have declared on demand.
-  bool overloadsBuiltin(const clang::FunctionDecl &function) {
-    if (!function.hasAttr<clang::OverloadableAttr>()) return false;
-    clang::LookupResult found(clang.getSema(), function.getDeclName(), function.getLocation(),
+  bool namesBuiltin(const clang::NamedDecl &declaration) {
+    clang::LookupResult found(clang.getSema(), declaration.getDeclName(), declaration.getLocation(),
                               clang::Sema::LookupOrdinaryName);
     found.suppressDiagnostics();
     return clang.getSema().LookupBuiltin(found) && !found.empty();
@@ -189,10 +191,10 @@ CompiledSource runClang(const SourceBuild &build, const CompileOptions &options,
   CompiledSource result;
   llvm::raw_string_ostream log(result.log);
   clang::CompilerInstance clang(
-      makeInvocation(clangArguments(options, build.debugInfo, adjustments.headers)));
+      makeInvocation(clangArguments(options, build.debugInfo, adjustments.builtins)));
   LogPrinter printer(log, clang.getDiagnosticOpts());
   clang.setVirtualFileSystem(
-      makeIncludeFiles(build.headers, adjustments.headers.intelSubGroups, result.observations));
+      makeIncludeFiles(build.headers, adjustments.builtins.intelSubGroups, result.observations));
   clang.createDiagnostics(&printer, false);
 
   ModuleAction action(context, build.kind, adjustments);
@@ -206,7 +208,7 @@ CompiledSource runClang(const SourceBuild &build, const CompileOptions &options,
   llvm::consumeError(action.Execute());
   if (!clang.getDiagnostics().hasErrorOccurred()) result.module = action.takeModule();
   result.usesClock = watcher.sawClockMacro();
-  adjustments.headers.intelSubGroups |= watcher.sawIntelSubGroupFunction();
+  adjustments.builtins.intelSubGroups |= watcher.sawIntelSubGroupFunction();
   for (clang::SourceLocation function : printer.qualifiedFunctions)
     if (const auto qualifier = watcher.addressSpaceBefore(function))
       adjustments.ignoredAddressSpaces.insert(*qualifier);

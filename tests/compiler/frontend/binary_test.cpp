@@ -37,7 +37,8 @@ TEST_F(Binaries, SameSourceGivesTheSameBytes) {
   EXPECT_EQ(binaryOf(buildProgram(source)), binaryOf(buildProgram(source)));
 }
 
-// Applications hold such binaries, so this file must never be made anew. Its source is beside it.
+// Applications hold such binaries, so these files must never be made anew. Their sources are
+// beside them.
 TEST_F(Binaries, StoredBinaryOfFormatVersion1Runs) {
   Program program = loadAndBuild(readFile(TREFOIL_STORED_BINARIES "/version1.bin"));
   struct Line {
@@ -47,6 +48,20 @@ TEST_F(Binaries, StoredBinaryOfFormatVersion1Runs) {
   auto values = buffer<cl_float>({1, 4, 9, 16});
   run(kernelNamed(program, "reverse_roots"), {.global = 4, .local = 4}, values, Line{2, 100});
   EXPECT_THAT(read(values), testing::ElementsAre(148, 136, 124, 112));
+}
+
+TEST_F(Binaries, StoredBinaryOfFormatVersion2Runs) {
+  Program program = loadAndBuild(readFile(TREFOIL_STORED_BINARIES "/version2.bin"));
+  EXPECT_EQ(infoText(clGetProgramInfo, program.get(), CL_PROGRAM_KERNEL_NAMES), "produce;consume");
+  const std::array<cl_queue_properties, 3> onDevice = {
+      CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0};
+  auto children =
+      create<Queue>(clCreateCommandQueueWithProperties, context(), device(), onDevice.data());
+  auto totals = create<Memory>(clCreatePipe, context(), 0, sizeof(cl_int), 4, nullptr);
+  auto values = zeros<cl_int>(7);
+  run(kernelNamed(program, "produce"), {.global = 7, .local = 6}, values, totals);
+  run(kernelNamed(program, "consume"), {.global = 1}, values, totals, children);
+  EXPECT_THAT(read(values), testing::ElementsAre(221, 222, 22, 23, 20, 21, 20));
 }
 
 TEST_F(Binaries, EveryTruncationIsInvalid) {

@@ -45,7 +45,10 @@ TEST_F(Versions, FunctionsOfExtensionsAreDeclaredInAllOfThem) {
   }
 }
 
-TEST_F(Versions, ProgramMayDefineAFunctionWithTheNameOfAnExtensions) {
+TEST_F(Versions, ProgramMayUseTheNameOfAnExtensionsFunction) {
+  EXPECT_EQ(resultOf("constant int bit_reverse[] = {0, 2, 1, 3};" +
+                     kernelWith("out[0] = bit_reverse[1];")),
+            2);
   EXPECT_EQ(resultOf("uint bit_reverse(uint x) { return x + 1; }" +
                      kernelWith("out[0] = intel_sub_group_shuffle(bit_reverse(1u), 0);")),
             2);
