@@ -8,8 +8,10 @@ namespace {
 bool hasUniformGroups(const Kernel &kernel, const NdRange &range) {
   const std::optional<Size3> &local =
       range.localSize ? range.localSize : kernel.signature().requiredLocalSize;
-  return !local || std::ranges::equal(range.globalSize, *local,
-                                      [](auto size, auto group) { return size % group == 0; });
+  // The local size of an empty range is not checked, and may be 0.
+  return !local || std::ranges::equal(range.globalSize, *local, [](auto size, auto group) {
+    return group == 0 || size % group == 0;
+  });
 }
 
 } // namespace

@@ -72,6 +72,19 @@ TEST_F(Update, EachPartOfTheRangeChangesAlone) {
       2);
 }
 
+TEST_F(Update, ALaunchBecomesEmptyAndBackWhateverItsLocalSizeMeanwhile) {
+  setArguments(kernel, values, cl_uint{1});
+  auto *const command = recordMutable(kernel, {.global = 4, .local = 2});
+  finalize(commands);
+  const size_t none = 0, two = 2;
+  check(update({{.command = command, .global_work_size = &none, .local_work_size = &none}}));
+  replay(commands);
+  EXPECT_EQ(update({{.command = command, .global_work_size = &two}}), CL_INVALID_WORK_GROUP_SIZE);
+  check(update({{.command = command, .global_work_size = &two, .local_work_size = &two}}));
+  replay(commands);
+  EXPECT_THAT(read(values), ElementsAre(1, 1, 0, 0));
+}
+
 TEST_F(Update, CodeThatAssumedSeparateBuffersIsReplacedWhenTheyBecomeOne) {
   const auto twice = build(R"(kernel void f(global uint *a, global uint *b) {
     size_t i = get_global_id(0);
