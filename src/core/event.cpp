@@ -13,6 +13,11 @@ namespace {
 /// The event whose callback this thread is in. Its task finishes only when the callback returns.
 thread_local const Event *callingBack = nullptr;
 
+void signalUserTask(const std::shared_ptr<runtime::Task> &task, cl_int status) {
+  if (task->observer) task->observer->finished(/*skipped=*/false, status);
+  scheduler().signal(task, /*failed=*/status < 0);
+}
+
 } // namespace
 
 runtime::Scheduler &scheduler() {
@@ -20,7 +25,9 @@ runtime::Scheduler &scheduler() {
   return instance;
 }
 
-Event::Event(Context &context) : ContextObject(context), task_(std::make_shared<runtime::Task>()) {}
+Event::Event(Context &context) : ContextObject(context), task_(std::make_shared<runtime::Task>()) {
+  if (hasTimeline()) traceUserEvent(*task_);
+}
 
 Event::Event(Queue &queue, cl_command_type type, std::shared_ptr<runtime::Task> task)
     : ContextObject(queue.context()), queue_(share(queue)), type_(type), task_(std::move(task)),
@@ -29,7 +36,7 @@ Event::Event(Queue &queue, cl_command_type type, std::shared_ptr<runtime::Task> 
 }
 
 Event::~Event() {
-  if (!queue_ && advance(CL_INVALID_EVENT)) scheduler().signal(task_, /*failed=*/true);
+  if (!queue_ && advance(CL_INVALID_EVENT)) signalUserTask(task_, CL_INVALID_EVENT);
 }
 
 const Event::Times &Event::times() const {
@@ -56,7 +63,7 @@ void Event::addCallback(cl_int trigger, CallbackFunction function, void *userDat
 void Event::setUserStatus(cl_int status) {
   const auto self = shared_from_this(); // A callback may release the event.
   require(advance(status), CL_INVALID_OPERATION, "the event's status has already been set");
-  scheduler().signal(task_, /*failed=*/status < 0);
+  signalUserTask(task_, status);
 }
 
 bool Event::wait() const {

@@ -42,6 +42,9 @@ private:
 
 namespace {
 
+/// An arrow needs a middle.
+constexpr std::uint64_t kShortestSliceNanoseconds = 2;
+
 std::string_view nameOf(cl_command_type type) {
   switch (type) {
   case CL_COMMAND_NATIVE_KERNEL: return "native kernel";
@@ -178,7 +181,7 @@ private:
   void report(std::string_view name) {
     Trace &trace = *Trace::instance();
     const std::uint64_t start = start_ ? start_.load() : nowNanoseconds();
-    const std::uint64_t end = std::max(nowNanoseconds(), start + 2); // An arrow needs a middle.
+    const std::uint64_t end = std::max(nowNanoseconds(), start + kShortestSliceNanoseconds);
     *slice_ = {track_->place(start, end), start, end};
     trace.addSlice(*slice_, "command", name, Trace::Detail{"waited_ns", start - enqueued_});
     for (const auto &awaited : awaited_)
@@ -193,6 +196,23 @@ private:
   std::vector<std::shared_ptr<const Slice>> awaited_;
   std::uint64_t enqueued_ = nowNanoseconds();
   std::atomic<std::uint64_t> start_ = 0;
+};
+
+/// Marks the moment on the thread that sets the status, for arrows to start from.
+class TracedUserEvent final : public runtime::TaskObserver {
+public:
+  explicit TracedUserEvent(runtime::Task &task) { task.note = slice_; }
+
+  void started() noexcept override {}
+
+  void finished(bool /*skipped*/, int status) noexcept override {
+    const std::uint64_t now = nowNanoseconds();
+    *slice_ = {Trace::threadTrack(), now, now + kShortestSliceNanoseconds};
+    Trace::instance()->addSlice(*slice_, "user", status < 0 ? "user event (failed)" : "user event");
+  }
+
+private:
+  std::shared_ptr<Slice> slice_ = std::make_shared<Slice>();
 };
 
 Slice addCompilerSlice(std::uint64_t start, std::string_view name) {
@@ -223,6 +243,10 @@ void traceCommand(const std::shared_ptr<QueueTrack> &track, cl_command_type type
 std::unique_ptr<runtime::Work> traceWork(std::shared_ptr<runtime::Work> work, cl_command_type type,
                                          std::string_view kernelName) {
   return std::make_unique<TracedWork>(std::move(work), type, kernelName);
+}
+
+void traceUserEvent(runtime::Task &task) {
+  task.observer = std::make_shared<TracedUserEvent>(task);
 }
 
 CompilerTimer::CompilerTimer() : start_(hasTimeline() ? nowNanoseconds() : 0) {}

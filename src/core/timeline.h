@@ -25,6 +25,9 @@ void traceCommand(const std::shared_ptr<QueueTrack> &track, cl_command_type type
 std::unique_ptr<runtime::Work> traceWork(std::shared_ptr<runtime::Work> work, cl_command_type type,
                                          std::string_view kernelName);
 
+/// Gives the task of a new user event an observer, which is to be told when its status is set.
+void traceUserEvent(runtime::Task &task);
+
 /// Times the compiler from its construction on. It does nothing unless there is a timeline.
 class CompilerTimer {
 public:

@@ -30,6 +30,16 @@ void twoQueues() {
   App::read(values);
 }
 
+/// A command waits for a user event that is set, and another for one that is dropped.
+void userEvents() {
+  const auto gate = App::userEvent();
+  App::enqueueCall(App::queue(), [] {}, {gate});
+  check(clSetUserEventStatus(gate, CL_COMPLETE));
+  check(clFinish(App::queue()));
+  App::enqueueCall(App::queue(), [] {}, {App::userEvent()});
+  check(clFinish(App::queue()));
+}
+
 void replays(size_t elements, size_t items) {
   const auto values = App::zeros<cl_uint>(elements);
   const auto kernel = App::appendDigit();
@@ -81,6 +91,7 @@ int main(int argc, char **argv) { // NOLINT(bugprone-exception-escape): any fail
       {"replays", [] { replays(8, 8); }},
       {"faulty-replays", [] { replays(8, 9); }},
       {"two-queues", twoQueues},
+      {"user-events", userEvents},
       {"many-at-once", manyAtOnce},
       {"reuses-descriptors", reusesDescriptors},
       {"forks", forks},

@@ -70,6 +70,18 @@ TEST_F(Timeline, ShowsCommandsTheirWorkTheirWaitsAndTheCompiler) {
   EXPECT_THAT(outcome.errors, ContainsRegex("100.0% +1 .* append\n"));
 }
 
+TEST_F(Timeline, AnArrowLeadsFromTheThreadThatSetsAUserEvent) {
+  trace("subject user-events");
+  const Item set = all("user", "user event").at(0), call = all("command", "native kernel").at(0);
+  EXPECT_EQ(set.track, set.process);
+  const std::vector<Item> arrows = all("wait");
+  ASSERT_THAT(arrows, SizeIs(4));
+  EXPECT_TRUE(arrows[0].track == set.track && set.encloses(arrows[0]));
+  EXPECT_TRUE(arrows[1].track == call.track && call.encloses(arrows[1]));
+  EXPECT_TRUE(all("user", "user event (failed)").at(0).encloses(arrows[2]));
+  EXPECT_TRUE(all("command", "native kernel (failed)").at(0).encloses(arrows[3]));
+}
+
 TEST_F(Timeline, CountsEachLaunchOfAReplay) {
   EXPECT_THAT(trace("subject replays").errors, ContainsRegex("100.0% +6 .* append\n"));
   EXPECT_THAT(all("command", "command buffer"), SizeIs(3));
