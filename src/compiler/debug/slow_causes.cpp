@@ -50,10 +50,9 @@ std::string describeOperation(const Instruction &instruction) {
 
 } // namespace
 
-/// SPIR-V need not name its arguments.
-std::string SlowCauses::nameOf(const Argument &argument) const {
-  const std::string &name = signature.arguments[argument.getArgNo()].name;
-  return name.empty() ? "argument " + std::to_string(argument.getArgNo()) : name;
+std::string argumentName(const KernelSignature &signature, size_t index) {
+  const std::string &name = signature.arguments[index].name;
+  return name.empty() ? "argument " + std::to_string(index) : name;
 }
 
 /// The nearest instruction that is as irregular as `value` although none of its operands is.
@@ -90,7 +89,8 @@ std::string SlowCauses::describeOrigin(const Instruction &origin) const {
     if (!shapes.isUniform(factor)) continue;
     if (const auto *conversion = dyn_cast<CastInst>(factor)) factor = conversion->getOperand(0);
     const auto *argument = dyn_cast<Argument>(factor);
-    return "has the work-item's id multiplied by " + (argument ? nameOf(*argument) : "a variable");
+    return "has the work-item's id multiplied by " +
+           (argument ? argumentName(signature, argument->getArgNo()) : "a variable");
   }
   return "has two ids multiplied with each other";
 }
@@ -105,7 +105,7 @@ std::string SlowCauses::describeMemory(const Value *pointer) const {
     if (image && image->getAttributes().hasAttribute(kImageAttribute)) object = image;
     StringRef name = object->getName();
     if (const auto *argument = dyn_cast<Argument>(object))
-      names.insert(nameOf(*argument));
+      names.insert(argumentName(signature, argument->getArgNo()));
     else if (object->getType()->getPointerAddressSpace() == kLocal)
       names.insert("local memory");
     else if (isa<GlobalVariable>(object))
@@ -130,11 +130,14 @@ std::optional<SlowSpot> SlowCauses::ofAccess(const Instruction &access) const {
   if (const auto *vector = dyn_cast<FixedVectorType>(getLoadStoreType(&access)))
     spot.what += formatv(" ({0} elements a lane)", vector->getNumElements());
 
-  if (shape.hasStride() && !plan.needsCheck) {
+  if (shape.hasStride() && !plan.needsCheck && memory == kPrivateArray) {
+    // The stride is that of our own layout of the lanes' copies, and would tell the user nothing.
+    spot.cause = "the index differs between work-items, or the array's address is kept or mixed "
+                 "with another's";
+    spot.advice = "only index the array, and with a value that is the same in all work-items";
+  } else if (shape.hasStride() && !plan.needsCheck) {
     spot.cause = formatv("neighbouring work-items are {0} bytes apart", AbsoluteValue(plan.stride));
-    spot.advice = memory == kPrivateArray
-                      ? "only index the array: do not store its address or mix it with another's"
-                      : kMakeAdjacent;
+    spot.advice = kMakeAdjacent;
   } else if (shape.kind == Shape::Strided) {
     spot.what = "rare " + spot.what;
     spot.cause = "the index might wrap around; a test at run time avoids this where it does not";
@@ -203,7 +206,10 @@ SlowSpot SlowCauses::ofLaneByLane(const Instruction &instruction) const {
           "it has no vector form", "move it out of the inner loop"};
 }
 
-SlowSpot SlowCauses::ofLoop(const Loop &loop) const {
+SlowSpot SlowCauses::ofLoop(const Loop &loop, bool isInBuiltin) const {
+  if (isInBuiltin)
+    return {"divergent loop", "the function takes more rounds for some arguments than for others",
+            "give neighbouring work-items arguments of a similar size"};
   SlowSpot spot{"divergent loop", "some work-items leave it early",
                 "give neighbouring work-items equally long loops, as by sorting or padding the "
                 "data: lanes that have left wait for the last"};

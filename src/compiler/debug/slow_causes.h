@@ -17,6 +17,9 @@ struct SlowSpot {
   }
 };
 
+/// SPIR-V need not name its arguments.
+std::string argumentName(const KernelSignature &signature, size_t index);
+
 class SlowCauses {
 public:
   SlowCauses(const LaneShapes &shapes, const KernelSignature &signature, bool smallBuffers)
@@ -25,10 +28,9 @@ public:
   /// Nothing unless the load or store is, or may become, a gather or scatter.
   std::optional<SlowSpot> ofAccess(const llvm::Instruction &access) const;
   SlowSpot ofLaneByLane(const llvm::Instruction &instruction) const;
-  SlowSpot ofLoop(const llvm::Loop &loop) const;
+  SlowSpot ofLoop(const llvm::Loop &loop, bool isInBuiltin) const;
 
 private:
-  std::string nameOf(const llvm::Argument &argument) const;
   const llvm::Instruction *findOrigin(const llvm::Value *value) const;
   std::string describeOrigin(const llvm::Instruction &origin) const;
   std::string describeMemory(const llvm::Value *pointer) const;

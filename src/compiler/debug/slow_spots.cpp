@@ -55,7 +55,7 @@ void SlowSpots::add(Function &function, const Neighbours &lanes, bool smallBuffe
     if (loop->getLoopID()) place = sourceLines.of(loop->getStartLoc().get());
     if (!place.line) place = sourceLines.of(*loop->getLoopLatch()->getTerminator());
     if (!place.line) place = sourceLines.of(*loop->getHeader()->getTerminator());
-    add(place, causes.ofLoop(*loop));
+    add(place, causes.ofLoop(*loop, /*isInBuiltin=*/!place.builtin.empty()));
   }
 }
 

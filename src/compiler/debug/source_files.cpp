@@ -1,16 +1,12 @@
 #include "compiler/debug/source_files.h"
 
+#include "compiler/debug/source_copies.h"
 #include "compiler/debug/source_lines.h"
-#include "compiler/jit/digest.h"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
-
-#include <sys/stat.h>
-#include <unistd.h>
 
 using namespace llvm;
 
@@ -22,7 +18,6 @@ namespace path = sys::path;
 
 /// A `#line` directive may name any number, and the lines before it are written as empty ones.
 constexpr unsigned kMaxLines = 1 << 22;
-constexpr size_t kFolderDigestBytes = 6;
 
 /// Operands of a DIFile and of a DICompileUnit, which have no setters.
 enum : std::uint8_t { kFileName = 0, kFileDirectory = 1, kUnitFile = 0 };
@@ -53,14 +48,6 @@ std::string textOf(const DIFile &file) {
   return text;
 }
 
-/// Others can write to the temporary directory too, and may have taken the name.
-bool makeOwnFolder(const std::string &folder) {
-  mkdir(folder.c_str(), S_IRWXU);
-  struct stat status;
-  return lstat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
-         status.st_uid == geteuid() && !(status.st_mode & (S_IWGRP | S_IWOTH));
-}
-
 void moveTo(DIFile &file, StringRef directory, StringRef name) {
   file.replaceOperandWith(kFileName, MDString::get(file.getContext(), name));
   file.replaceOperandWith(kFileDirectory, MDString::get(file.getContext(), directory));
@@ -89,22 +76,7 @@ SmallVector<DIFile *> writeSourceFiles(Module &module, const DISubprogram &kerne
     copied.emplace_back(file, name);
   }
 
-  // The same program gets the same folder, so running it again writes nothing.
-  SmallVector<StringRef> contents;
-  for (const auto &[name, text] : copies)
-    append_values(contents, name, text);
-  SmallString<128> temporary;
-  path::system_temp_directory(/*erasedOnReboot=*/true, temporary);
-  const std::string root = (temporary + "/trefoil-sources-" + Twine(geteuid())).str();
-  const std::string folder =
-      root + '/' + toHex(digestOf(contents).substr(0, kFolderDigestBytes), /*LowerCase=*/true);
-  if (makeOwnFolder(root) && makeOwnFolder(folder))
-    for (const auto &[name, text] : copies)
-      if (const std::string file = (Twine(folder) + "/" + name).str(); !fs::exists(file))
-        consumeError(writeToOutput(file, [&](raw_ostream &out) {
-          out << text;
-          return Error::success();
-        }));
+  const std::string folder = writeSourceCopies(copies);
   for (const auto &[file, name] : copied)
     moveTo(*file, folder, name);
   // gdb shows the files of the unit's directory under their short names.

@@ -6,10 +6,8 @@
 
 namespace trefoil::compiler {
 
-/// Makes every file in the module's debug information one that exists. Text that is on no disk is
-/// written to a folder of the user's own below the temporary directory; if that fails, only
-/// listing does. The string that holds `kernel` is named after it, as in `blur.cl`.
-/// Gives all the files.
+/// Makes every file in the module's debug information one that exists, by a copy if its text is on
+/// no disk. The string that holds `kernel` is named after it, as in `blur.cl`. Gives all the files.
 llvm::SmallVector<llvm::DIFile *> writeSourceFiles(llvm::Module &module,
                                                    const llvm::DISubprogram &kernel);
 

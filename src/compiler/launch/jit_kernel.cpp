@@ -157,8 +157,10 @@ private:
     auto code = std::make_unique<LoadedObject>(objectFile.str(), imports());
     if (toolchain.settings.perf) code->announceToPerf(kernelSignature.name);
     auto entry = reinterpret_cast<KernelEntry>(code->find(kEntrySymbol));
+    // The slow spots of a kernel built with -g are mostly those of its debugging.
     if (toolchain.settings.explain)
-      errs() << explainVariant(kernelSignature, facts, layout.plan) + slowSpots.str();
+      errs() << explainVariant(kernelSignature, *traits, facts, layout.plan, toolchain.settings) +
+                    (traits->isDebugged ? "" : slowSpots.str());
     return variants.emplace_back(Variant{std::move(facts), layout, std::move(code), entry});
   }
 

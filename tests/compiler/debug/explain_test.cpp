@@ -31,6 +31,25 @@ TEST_F(Explain, AContiguousKernelHasOnlyItsPlan) {
       AllOf(HasSubstr("trefoil: f: width 8 along dimension 0"), Not(HasSubstr("<source>"))));
 }
 
+TEST_F(Explain, ThePlanNamesTheSettingThatDecidedIt) {
+  const std::string source = kernelWith("out[i] = n;");
+  EXPECT_THAT(explain(source, "TREFOIL_CHECK=1"), HasSubstr("width 1 (set by TREFOIL_CHECK)"));
+  EXPECT_THAT(explain(source, ""), HasSubstr("\n  less optimised until launches are larger"));
+  EXPECT_THAT(explain(source, "TREFOIL_EFFORT=1"), HasSubstr("(set by TREFOIL_EFFORT)"));
+  EXPECT_THAT(explain(source, "TREFOIL_EFFORT=2"), Not(HasSubstr("\n  ")));
+}
+
+TEST_F(Explain, ALoopOfABuiltInFunctionIsNotBlamedOnTheUser) {
+  EXPECT_THAT(explainBody("out[i] = fmod(as_float(in[i]), 3.0f);"),
+              HasSubstr("divergent loop in fmod: the function takes more rounds"));
+}
+
+TEST_F(Explain, AKernelBuiltForGdbHasNoSpots) {
+  EXPECT_THAT(run("TREFOIL_EXPLAIN=1 debuggee source.txt '-g -cl-std=CL3.0'",
+                  kernelWith("int a[4] = {i};\nout[i] = sub_group_reduce_add(in[in[a[n & 3]]]);")),
+              AllOf(HasSubstr("a gang is one sub-group"), Not(HasSubstr("gather"))));
+}
+
 TEST_F(Explain, AGatherHasItsLineCauseAndRemedy) {
   EXPECT_THAT(explainBody("  int j = out[i + 100];\n  out[i] = in[j];"),
               HasSubstr("  <source>:4: out[i] = in[j];\n"

@@ -133,6 +133,26 @@ TEST_F(Gdb, AnIncludedFileKeepsItsNameAndTheSettingActsAsTheOption) {
                     ContainsRegex("Located in [^\n]*/my kernels/real.cl")));
 }
 
+TEST_F(Gdb, CopiesOfTheSourceThatOthersCanChangeAreNotListed) {
+  const std::string source = kernelWith("out[i] = n;");
+  run("debuggee source.txt -g && sed -i s/out/planted/ trefoil-sources-*/*/f.cl", source);
+  EXPECT_THAT(debug(source, "break f.cl:3\nrun"), HasSubstr("planted"));
+  run("chmod o+w trefoil-sources-*");
+  EXPECT_THAT(debug(source, "break f.cl:3\nrun\nprint n"),
+              AllOf(HasSubstr("$1 = 64"), Not(HasSubstr("planted"))));
+}
+
+TEST_F(Gdb, OnlyTheLatestCopiesOfSourcesAreKept) {
+  run("debuggee source.txt -g && cd trefoil-sources-* && touch -d '2 days ago' * && "
+      "mkdir $(seq 600) && touch 1/file && touch -d yesterday $(seq 600) && "
+      "touch -d '3 days ago' 1 && cd .. && debuggee source.txt -g",
+      kernelWith("out[i] = 1;"));
+  run("debuggee source.txt -g", kernelWith("out[i] = 2;"));
+  EXPECT_EQ(
+      run("cd trefoil-sources-* && ls | wc -l && ls */* | sed 's/.*f.cl/copy/;/work-items/d'"),
+      "500\ncopy\ncopy\n");
+}
+
 TEST_F(Gdb, ReleasedCodeIsForgotten) {
   EXPECT_THAT(debug(kernelWith("out[i] = n;"),
                     "tbreak f\nrun\nbreak exit\ncontinue\ninfo functions run_work_groups"),
