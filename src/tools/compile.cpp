@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 
 namespace trefoil::tool {
 namespace {
@@ -32,7 +33,7 @@ std::string buildOptions(const CompileOptions &options) {
   add("-I", fs::path(options.file).has_parent_path() ? fs::path(options.file).parent_path() : ".");
   for (const std::string &folder : options.includes)
     add("-I", folder);
-  if (options.explain || options.assembly) text += "-cl-kernel-arg-info ";
+  if (options.showsKernels()) text += "-cl-kernel-arg-info ";
   return fmt::format("{}{}", text, fmt::join(options.buildOptions, " "));
 }
 
@@ -52,11 +53,19 @@ std::string captureStderr(const fs::path &file, auto body) {
   return readFile(file);
 }
 
+/// The dimensions that a report says its launch was short of, or 0.
+std::size_t dimensionsWantedBy(std::string_view report) {
+  constexpr std::string_view kRemark = " uses ids of ";
+  report = report.substr(0, report.find('\n', report.find('\n') + 1)); // Source lines follow.
+  const std::size_t at = report.find(kRemark);
+  return at == report.npos ? 0 : report[at + kRemark.size()] - '0';
+}
+
 /// One file on its way through the driver. Its OpenCL objects end with the process.
 class Compilation {
 public:
-  Compilation(const CompileOptions &options, std::string source, const fs::path &folder)
-      : options_(options), source_(std::move(source)), folder_(folder) {
+  Compilation(const CompileOptions &options, std::string source, fs::path folder)
+      : options_(options), source_(std::move(source)), folder_(std::move(folder)) {
     const auto remember = [](const char *message, const void *, size_t, void *self) {
       static_cast<Compilation *>(self)->lastError_ = message;
     };
@@ -67,14 +76,8 @@ public:
 
   /// Prints the log, and returns whether the file is free of errors.
   bool build() {
-    cl_int status = CL_SUCCESS;
-    const char *text = source_.c_str();
-    const size_t bytes = source_.size();
-    program_ = isSpirv(source_) ? clCreateProgramWithIL(context_, text, bytes, &status)
-                                : clCreateProgramWithSource(context_, 1, &text, &bytes, &status);
-    if (status != CL_SUCCESS) return printLastError();
-
-    status = clBuildProgram(program_, 0, nullptr, buildOptions(options_).c_str(), nullptr, nullptr);
+    const cl_int status = buildInto(program_);
+    if (!program_) return printLastError();
     std::string log = withFileName(
         queryText(clGetProgramBuildInfo, program_, driver_.device, CL_PROGRAM_BUILD_LOG));
     if (log.ends_with('\n')) log.pop_back();
@@ -93,25 +96,47 @@ public:
     writeFile(options_.output, binary);
   }
 
-  /// Prints reports and assembly. Returns whether all kernels could be compiled.
-  bool showKernels() {
+  /// Adds reports and assembly to `output`. Returns whether all kernels could be compiled.
+  bool showKernels(std::string &output) {
     bool succeeded = true;
-    std::set<std::string> givenArguments;
     for (const std::string &name : chosenKernels()) {
-      cl_int status = CL_SUCCESS;
-      cl_kernel kernel = clCreateKernel(program_, name.c_str(), &status);
-      check(status, "clCreateKernel");
-      const SampleLaunch launch(driver_, kernel, source_, options_.launch);
-      givenArguments.insert(launch.givenArguments().begin(), launch.givenArguments().end());
-      succeeded &= show(name, launch);
+      std::optional<Sample> sample = record(program_, name, /*fewestDimensions=*/1);
+      if (sample && options_.launch.globalSize.empty())
+        if (const std::size_t dimensions = dimensionsWantedBy(sample->report))
+          sample = record(secondProgram(), name, dimensions);
+      succeeded &= sample.has_value();
+      if (!sample) continue;
+      output += fmt::format("# {}: {}\n", name, sample->launch);
+      if (options_.explain) output += withFileName(sample->report);
+      if (options_.assembly) output += readFile(folder_ / (name + ".s"));
     }
     for (const auto &[name, value] : options_.launch.arguments)
-      if (!givenArguments.contains(name))
+      if (!givenArguments_.contains(name))
         throw std::runtime_error(fmt::format("--arg: no kernel has a scalar argument {}", name));
     return succeeded;
   }
 
 private:
+  struct Sample {
+    std::string launch, report;
+  };
+
+  cl_int buildInto(cl_program &program) const {
+    cl_int status = CL_SUCCESS;
+    const char *text = source_.c_str();
+    const size_t bytes = source_.size();
+    program = isSpirv(source_) ? clCreateProgramWithIL(context_, text, bytes, &status)
+                               : clCreateProgramWithSource(context_, 1, &text, &bytes, &status);
+    if (status != CL_SUCCESS) return status;
+    return clBuildProgram(program, 0, nullptr, buildOptions(options_).c_str(), nullptr, nullptr);
+  }
+
+  /// A kernel's code also depends on its earlier launches, so a second try needs a fresh kernel.
+  cl_program secondProgram() {
+    if (!secondProgram_) check(buildInto(secondProgram_), "clBuildProgram");
+    return secondProgram_;
+  }
+
   std::string withFileName(std::string text) const {
     return replaced(std::move(text), "<source>:", options_.file + ":");
   }
@@ -138,21 +163,27 @@ private:
     return names;
   }
 
-  bool show(const std::string &kernel, const SampleLaunch &launch) const {
+  /// Prints the cause if it fails.
+  std::optional<Sample> record(cl_program program, const std::string &name,
+                               std::size_t fewestDimensions) {
     cl_int status = CL_SUCCESS;
-    const std::string report = captureStderr(folder_ / "report", [&] { status = launch.record(); });
-    if (status != CL_SUCCESS) return printLastError();
-    fmt::print("# {}: {}\n{}", kernel, launch.describe(), withFileName(report));
-    if (options_.assembly) fmt::print("{}", readFile(folder_ / (kernel + ".s")));
-    return true;
+    cl_kernel kernel = clCreateKernel(program, name.c_str(), &status);
+    check(status, "clCreateKernel");
+    const SampleLaunch launch(driver_, kernel, options_.launch, fewestDimensions);
+    givenArguments_.insert(launch.givenArguments().begin(), launch.givenArguments().end());
+    std::string report = captureStderr(folder_ / "report", [&] { status = launch.record(); });
+    if (status == CL_SUCCESS) return Sample{launch.describe(), std::move(report)};
+    printLastError();
+    return std::nullopt;
   }
 
   const CompileOptions &options_;
   std::string source_;
-  const fs::path &folder_;
+  fs::path folder_; ///< Needed only to show kernels.
   Driver driver_;
   cl_context context_ = nullptr;
-  cl_program program_ = nullptr;
+  cl_program program_ = nullptr, secondProgram_ = nullptr;
+  std::set<std::string> givenArguments_;
   std::string lastError_;
 };
 
@@ -163,18 +194,22 @@ int compile(const CompileOptions &options) {
   if (std::error_code ignored; fs::equivalent(options.file, options.output, ignored))
     throw std::runtime_error(fmt::format("the binary would replace {}", options.file));
 
-  const TemporaryFolder folder;
+  std::optional<TemporaryFolder> folder;
+  if (options.showsKernels()) folder.emplace();
   for (const char *variable : {"TREFOIL_CACHE", "TREFOIL_CHECK", "TREFOIL_LOG", "TREFOIL_PERF"})
     setenv(variable, "off", /*replace=*/1);
   unsetenv("TREFOIL_TRACE");
-  setenv("TREFOIL_EXPLAIN", options.explain ? "on" : "off", /*replace=*/1);
-  if (options.assembly) setenv("TREFOIL_DUMP", folder.path().c_str(), /*replace=*/1);
+  setenv("TREFOIL_EXPLAIN", options.showsKernels() ? "on" : "off", /*replace=*/1);
+  if (folder && options.assembly) setenv("TREFOIL_DUMP", folder->path().c_str(), /*replace=*/1);
 
-  Compilation compilation(options, std::move(source), folder.path());
-  if (!compilation.build()) return kFoundFaults;
-  if ((options.explain || options.assembly) && !compilation.showKernels()) return kFoundFaults;
-  if (!options.output.empty()) compilation.writeBinary();
-  return 0;
+  Compilation compilation(options, std::move(source), folder ? folder->path() : fs::path());
+  std::string output;
+  const bool succeeded =
+      compilation.build() && (!options.showsKernels() || compilation.showKernels(output));
+  if (succeeded && !options.output.empty()) compilation.writeBinary();
+  folder.reset(); // Printing ends the process if the reader has gone, as `head` does.
+  fmt::print("{}", output);
+  return succeeded ? 0 : kFoundFaults;
 }
 
 } // namespace trefoil::tool

@@ -43,7 +43,10 @@ void writeFile(const std::filesystem::path &path, std::string_view bytes, const 
 }
 
 TemporaryFolder::TemporaryFolder() {
-  std::string name = absolute(std::filesystem::temp_directory_path()) / "trefoil-XXXXXX";
+  std::error_code error;
+  const std::filesystem::path parent = std::filesystem::temp_directory_path(error);
+  if (error) throw std::system_error(error, "cannot use the temporary folder, TMPDIR");
+  std::string name = absolute(parent) / "trefoil-XXXXXX";
   if (!mkdtemp(name.data())) failOn("create", name);
   path_ = name;
 }

@@ -49,7 +49,12 @@ auto appendTo(std::vector<std::string> &list) {
   return [&list](const std::string &value) { list.push_back(value); };
 }
 
-std::string requireName(const std::string &file) { return file.empty() ? "the name is empty" : ""; }
+/// CLI11 would take the next option for a file that was left out, and so drop that option.
+std::string requireName(const std::string &file) {
+  if (file.starts_with('-'))
+    return fmt::format("give a file; for one named {0}, write ./{0}", file);
+  return file.empty() ? "the name is empty" : "";
+}
 
 void addInfo(CLI::App &parent, Action &action) {
   CLI::App &app = *parent.add_subcommand(
@@ -115,6 +120,9 @@ void addCompile(CLI::App &parent, Action &action, CompileOptions &options) {
       if (!extra.starts_with('-') || extra.starts_with("--")) throw CLI::ExtrasError({extra});
       options.buildOptions.push_back(extra);
     }
+    for (const char *option : {"--kernel", "--global", "--local", "--arg"})
+      if (app.count(option) > 0 && !options.showsKernels())
+        throw CLI::RequiresError(option, "--explain or --assembly");
     action = [&] { return compile(options); };
   });
 }

@@ -28,50 +28,28 @@ void setHandle(cl_kernel kernel, cl_uint index, const void *handle) {
         "clSetKernelArg");
 }
 
-/// The most dimensions that a call such as `get_global_id(1)` in the text needs, or 0.
-std::size_t dimensionsNamedIn(std::string_view text) {
-  std::size_t dimensions = 0;
-  for (const std::string_view call : {"get_global_id", "get_local_id", "get_group_id"})
-    for (auto at = text.find(call); at != text.npos; at = text.find(call, at + 1)) {
-      const std::size_t digit = text.find_first_not_of("( \t", at + call.size());
-      if (digit != text.npos && text[digit] >= '0' && text[digit] <= '2')
-        dimensions = std::max<std::size_t>(dimensions, text[digit] - '0' + 1);
-    }
-  return dimensions;
-}
-
-/// A guess from the text between the kernel's name and the next kernel, or else from all of it.
-std::size_t guessDimensions(std::string_view source, const std::string &kernel) {
-  const std::size_t start =
-      std::min(source.find("void " + kernel + "("), source.find("void " + kernel + " ("));
-  if (start != source.npos) {
-    const std::string_view rest = source.substr(start + kernel.size());
-    const std::size_t end = std::min(rest.find("kernel void"), rest.find("kernel __attr"));
-    if (const std::size_t dimensions = dimensionsNamedIn(rest.substr(0, end))) return dimensions;
-  }
-  return std::max<std::size_t>(dimensionsNamedIn(source), 1);
+/// As a signed or as an unsigned integer.
+bool fitsIn(std::int64_t value, std::size_t bytes) {
+  return bytes >= sizeof value || value >> 8 * bytes == 0 || value >> (8 * bytes - 1) == -1;
 }
 
 } // namespace
 
-SampleLaunch::SampleLaunch(const Driver &driver, cl_kernel kernel, std::string_view source,
-                           const LaunchOptions &options)
+SampleLaunch::SampleLaunch(const Driver &driver, cl_kernel kernel, const LaunchOptions &options,
+                           std::size_t fewestDimensions)
     : driver_(driver), kernel_(kernel),
       context_(query<cl_context>(clGetKernelInfo, kernel, CL_KERNEL_CONTEXT)), options_(options) {
-  chooseRange(source);
+  chooseRange(fewestDimensions);
   const auto arguments = query<cl_uint>(clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS);
   for (cl_uint index = 0; index < arguments; ++index)
     setArgument(index);
 }
 
-void SampleLaunch::chooseRange(std::string_view source) {
+void SampleLaunch::chooseRange(std::size_t fewestDimensions) {
   std::vector<std::size_t> &global = options_.globalSize, &local = options_.localSize;
   const auto required = query<std::array<size_t, 3>>(
       clGetKernelWorkGroupInfo, kernel_, driver_.device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
-  std::size_t dimensions = std::max(global.size(), local.size());
-  if (dimensions == 0)
-    dimensions =
-        guessDimensions(source, queryText(clGetKernelInfo, kernel_, CL_KERNEL_FUNCTION_NAME));
+  std::size_t dimensions = std::max({global.size(), local.size(), fewestDimensions});
   if (local.empty() && required[0] != 0) {
     dimensions = std::max<std::size_t>(dimensions, required[2] > 1 ? 3 : required[1] > 1 ? 2 : 1);
     local.assign(required.begin(), required.begin() + dimensions);
@@ -119,6 +97,9 @@ void SampleLaunch::setValue(cl_uint index) {
                                                                   : kScalar;
     std::memcpy(value.data(), &scalar, sizeof scalar);
     status = clSetKernelArg(kernel_, index, bytes, value.data());
+    if (status == CL_SUCCESS && !fitsIn(scalar, bytes))
+      throw std::runtime_error(
+          fmt::format("--arg: {} does not fit the {} bits of {}", scalar, 8 * bytes, name));
   }
   if (status == CL_INVALID_SAMPLER)
     setHandle(

@@ -11,9 +11,9 @@ namespace trefoil::tool {
 /// A launch with stand-ins for what the user has not given. Its objects end with the process.
 class SampleLaunch {
 public:
-  /// The program was built with -cl-kernel-arg-info. `source` hints at the kernel's dimensions.
-  SampleLaunch(const Driver &driver, cl_kernel kernel, std::string_view source,
-               const LaunchOptions &options);
+  /// The program was built with -cl-kernel-arg-info.
+  SampleLaunch(const Driver &driver, cl_kernel kernel, const LaunchOptions &options,
+               std::size_t fewestDimensions);
 
   /// Such as "global size 1024x1024, local size 16x16".
   std::string describe() const;
@@ -23,7 +23,7 @@ public:
   cl_int record() const;
 
 private:
-  void chooseRange(std::string_view source);
+  void chooseRange(std::size_t fewestDimensions);
   void setArgument(cl_uint index);
   void setValue(cl_uint index);
   cl_mem newImage(std::string_view type) const;

@@ -23,7 +23,7 @@ struct RunOptions {
 };
 int run(const RunOptions &options);
 
-/// The launch for which code is generated. What is left empty is guessed.
+/// The launch for which code is generated. What is left empty is chosen.
 struct LaunchOptions {
   std::vector<std::size_t> globalSize, localSize;
   std::map<std::string, std::int64_t> arguments;
@@ -34,6 +34,8 @@ struct CompileOptions {
   std::vector<std::string> defines, includes, buildOptions, kernels;
   bool explain = false, assembly = false;
   LaunchOptions launch;
+
+  bool showsKernels() const { return explain || assembly; }
 };
 int compile(const CompileOptions &options);
 

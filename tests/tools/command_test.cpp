@@ -12,12 +12,13 @@ using testing::HasSubstr;
 using testing::Not;
 
 TEST_F(Command, AWrongCommandLineNamesTheCauseAndDoesNothing) {
-  save("k.cl", "kernel void k(global int *v) { *v = 1; }");
+  save("k.cl", "kernel void k(global int *v, char c) { *v = c; }");
   const std::pair<const char *, const char *> cases[] = {
       {"", "Usage"},
       {"cache clean", "clean"},
       {"run --check", "PROGRAM"},
       {"run --trace no/folder/t.json -- touch ran", "no/folder/t.json"},
+      {"run --trace --check touch ran", "--trace: give a file"},
       {"compile missing.cl", "missing.cl: No such file"},
       {"compile .", "Is a directory"},
       {"compile k.cl -o k.cl", "would replace k.cl"},
@@ -25,7 +26,10 @@ TEST_F(Command, AWrongCommandLineNamesTheCauseAndDoesNothing) {
       {"compile k.cl other.cl", "other.cl"},
       {"compile k.cl -S --global 8x0", "--global"},
       {"compile k.cl -S --kernel other", "it has: k"},
-      {"compile k.cl -S --arg n=3", "argument n"}};
+      {"compile k.cl -S --arg n=3", "argument n"},
+      {"compile k.cl -S --arg c=256", "256 does not fit the 8 bits of c"},
+      {"compile k.cl -S --arg c=-129", "-129 does not fit"},
+      {"compile k.cl --kernel k", "requires --explain or --assembly"}};
   for (const auto &[arguments, cause] : cases) {
     const Outcome outcome = shell(fmt::format("trefoil {}", arguments));
     EXPECT_EQ(outcome.status, 2) << arguments;
@@ -162,6 +166,29 @@ TEST_F(Command, CompileShowsCodeForEveryKindOfArgumentAndRunsNothing) {
                   .out,
               AllOf(HasSubstr("global size 4096, local size 64"), ContainsRegex("k.cl:9.*gather"),
                     Not(HasSubstr("odd"))));
+}
+
+TEST_F(Command, CompileLaunchesEachKernelInTheDimensionsThatItsCodeUses) {
+  save("ids.h", "#define ROW get_global_id(1)\nsize_t layer() { return get_group_id(2); }");
+  save("k.cl", R"(#include "ids.h"
+    kernel void line(global int *v) { v[get_global_id(0)] = 1; /* get_global_id(2) */ }
+    kernel void plane(global int *v, int n) { v[ROW * n + get_global_id(0)] = 1; }
+    kernel void cube(global int *v) { v[layer()] = 1; })");
+  EXPECT_THAT(shell("trefoil compile k.cl --explain").out,
+              AllOf(HasSubstr("# line: global size 1048576,"),
+                    ContainsRegex("# plane: global size 1024x1024,.*n = 1024.*# cube"),
+                    HasSubstr("# cube: global size 128x128x128,"), Not(HasSubstr("uses ids"))));
+  EXPECT_THAT(shell("trefoil compile k.cl --explain --kernel plane --global 64").out,
+              AllOf(HasSubstr("global size 64,"), HasSubstr("uses ids of 2 dimensions")));
+}
+
+TEST_F(Command, CompileLeavesNothingBehindWhenItsReaderHasGone) {
+  save("k.cl",
+       "kernel void k(global double *v) { v[get_global_id(0)] = tan(v[get_global_id(0)]); }");
+  create_directory(folder / "tmp");
+  EXPECT_EQ(shell("TMPDIR=tmp trefoil compile k.cl -S | true; ls tmp").out, "");
+  EXPECT_THAT(shell("TMPDIR=missing trefoil compile k.cl -S").errors, HasSubstr("TMPDIR"));
+  EXPECT_EQ(shell("TMPDIR=missing trefoil compile k.cl").status, 0);
 }
 
 TEST_F(Command, ClearingTheCacheSparesOtherFiles) {
