@@ -105,7 +105,10 @@ Plan choosePlan(Function &kernel, const Specialization &facts, const Target &tar
     double itemsPerGang = extent ? double(extent) / divideCeil(extent, width) : width;
     plan.cyclesPerItem = costs.gangCycles(LaneShapes(kernel, plan.lanes()), width) / itemsPerGang;
     double score = plan.cyclesPerItem * (dimension == 0 ? 1 : kOtherDimensionPenalty);
-    if (score < bestScore) std::tie(best, bestScore) = std::pair(plan, score);
+    // Without lanes, each round of such a loop would wait for a cache line of its own.
+    bool savesMisses =
+        best.width == 1 && score >= bestScore && gainsFromBreadthFirst(kernel, plan.lanes());
+    if (score < bestScore || savesMisses) std::tie(best, bestScore) = std::pair(plan, score);
     // Without a known shape, the other dimensions may well have size 1.
     if (!facts.localSize && !facts.ownTiles) break;
   }

@@ -41,8 +41,7 @@ public:
   void choose() {
     bool isGatherBound = shareOf([&](const Instruction &i) { return isSpaced(i); }) > 0.3;
     if (facts.ownTiles && chooseRows(isGatherBound)) return;
-    plan.breadthFirst = privateBytesOf(kernel) <= kMaxBreadthFirstPrivateBytes &&
-                        !findBreadthFirstLoops(kernel, plan.lanes()).empty();
+    plan.breadthFirst = gainsFromBreadthFirst(kernel, plan.lanes());
     // More lanes would only mean more streams of memory at once.
     if (isGatherBound) return;
     double pressure = pressureOf([](const Value *) { return true; });
@@ -130,6 +129,11 @@ private:
 void chooseTiling(Plan &plan, Function &kernel, const Specialization &facts, const Target &target,
                   const CostModel &costs) {
   Tiler(plan, kernel, facts, target, costs).choose();
+}
+
+bool gainsFromBreadthFirst(Function &kernel, const Neighbours &lanes) {
+  return privateBytesOf(kernel) <= kMaxBreadthFirstPrivateBytes &&
+         !findBreadthFirstLoops(kernel, lanes).empty();
 }
 
 SmallVector<BreadthFirstLoop> findBreadthFirstLoops(Function &kernel, const Neighbours &lanes) {

@@ -22,4 +22,6 @@ struct BreadthFirstLoop {
 llvm::SmallVector<BreadthFirstLoop> findBreadthFirstLoops(llvm::Function &kernel,
                                                           const Neighbours &lanes);
 
+bool gainsFromBreadthFirst(llvm::Function &kernel, const Neighbours &lanes);
+
 } // namespace trefoil::compiler

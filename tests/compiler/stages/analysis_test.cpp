@@ -146,6 +146,14 @@ TEST_F(Planning, ColumnSumsRunBreadthFirst) {
       choosePlan(parse(sumOf("%term = fneg float %column")), facts, target, 0).breadthFirst);
 }
 
+TEST_F(Planning, AWalkDownAColumnGetsLanesEvenIfItsWorkRunsLaneByLane) {
+  std::string body = "%bin = fptoui float %column to i64\n"
+                     "%count = getelementptr i32, ptr addrspace(3) null, i64 %bin\n";
+  for (int i = 0; i < 4; ++i)
+    body += "atomicrmw add ptr addrspace(3) %count, i32 1 monotonic\n";
+  EXPECT_GT(plan(sumOf(body + "%term = fneg float %column"), Effort::High).width, 1U);
+}
+
 TEST_F(Planning, ALongKernelWhoseVectorsFillTheRegistersIsNotWidened) {
   auto chainOf = [](const char *type) {
     std::string body = "%i = trunc i64 %x to i32\n";
