@@ -17,6 +17,8 @@ target_link_libraries(trefoil-compiler PRIVATE trefoil_frontend)
 target_link_options(trefoil-compiler PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
   LINKER:--gc-sections,--as-needed,--no-undefined,--wrap=__cxa_atexit
-  LINKER:-z,pack-relative-relocs,-z,nodelete,-z,noexecstack)
+  LINKER:-z,pack-relative-relocs,-z,nodelete,-z,noexecstack
+  # Debian's LLVM brings debug information that makes its valgrind give up on the whole process.
+  $<$<CONFIG:Release>:LINKER:--strip-debug>)
 set_property(TARGET trefoil-compiler PROPERTY LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 install(TARGETS trefoil-compiler LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
