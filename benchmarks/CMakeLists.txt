@@ -12,3 +12,6 @@ embed_kernels(benchmark_harness kBenchmarkKernels ${kernels})
 
 add_executable(trefoil-benchmark main.cpp)
 target_link_libraries(trefoil-benchmark PRIVATE benchmark_harness)
+
+add_executable(trefoil-checking-benchmark checking.cpp)
+target_link_libraries(trefoil-checking-benchmark PRIVATE benchmark_harness)

@@ -98,7 +98,7 @@ private:
         formatv("{0} at offset {1} of {2}", size, std::int64_t(fault.offset), objectName());
     std::uint64_t bytes = launch.objects[fault.object].bytes;
     if (bytes == MemoryExtent::kUnknown) return text;
-    return text + (bytes ? ", which has " + bytesText(bytes) : ", which is null");
+    return text + (bytes ? ", which has " + bytesText(bytes) : ", which is null or empty");
   }
 
   std::string missedBarrier() const {
