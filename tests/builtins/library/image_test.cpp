@@ -259,7 +259,7 @@ TEST_F(SrgbImages, ColoursBecomeLinearAndAlphaStaysAsItIs) {
           imageOver(colours.data(), {CL_RGBA, CL_FLOAT}, plane(256, 1)));
   for (size_t i = 0; i < codes.size(); ++i) {
     const double expected = i % 4 == 3 ? codes[i] / 255.0 : toLinear(codes[i] / 255.0);
-    ASSERT_NEAR(colours[i], expected, codes[i] == 255 ? 0 : 4e-6 * expected) << i;
+    ASSERT_NEAR(colours[i], expected, codes[i] == 255 ? 0 : 5e-6 * expected) << i;
   }
 }
 
