@@ -76,7 +76,7 @@ SUITES = (
     CtsSuite("images_kernel_rgba", _STREAMS, "read CL_RGBA", only="1Darray 2D"),
     CtsSuite("images_kernel_unorm8", _STREAMS, "read use_pitches CL_RGBA CL_UNORM_INT8",
              quick="2D", only="[123]D*"),
-    _plain("c11_atomics", evidence=r"\(thread count"),
+    _plain("c11_atomics", evidence=r"\(thread count|producer:"),
     _plain("device_execution", "--wimpy"),
     _plain("generic_address_space"),
     _plain("non_uniform_work_group"),
