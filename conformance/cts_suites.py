@@ -28,6 +28,7 @@ def _extension(name: str) -> CtsSuite:
 
 
 _STREAMS = "images/kernel_read_write/test_image_streams"
+_SAMPLERLESS = "images/samplerlessReads/test_samplerless_reads"
 _COPY = "images/clCopyImage/test_cl_copy_images"
 _FILL = "images/clFillImage/test_cl_fill_images"
 _TRANSFER = "images/clReadWriteImage/test_cl_read_write_images"
@@ -68,7 +69,8 @@ SUITES = (
     CtsSuite("images_copy", _COPY, quick="2D"),
     CtsSuite("images_fill", _FILL, quick="2D"),
     CtsSuite("images_fill_pitches", _FILL, "use_pitches"),
-    CtsSuite("images_samplerless", "images/samplerlessReads/test_samplerless_reads", quick="2D"),
+    CtsSuite("images_samplerless", _SAMPLERLESS, quick="2D"),
+    CtsSuite("images_samplerless_read_write", _SAMPLERLESS, "read_write"),
     # Every format times every sampler is affordable in one dimension. The larger shapes share
     # that code, so they run every sampler on fewer formats.
     CtsSuite("images_kernel", _STREAMS, only="1D cl* image* mem*"),
@@ -76,6 +78,10 @@ SUITES = (
     CtsSuite("images_kernel_rgba", _STREAMS, "read CL_RGBA", only="1Darray 2D"),
     CtsSuite("images_kernel_unorm8", _STREAMS, "read use_pitches CL_RGBA CL_UNORM_INT8",
              quick="2D", only="[123]D*"),
+    CtsSuite("images_kernel_read_write", _STREAMS, "read_write CL_RGBA CL_UNORM_INT8",
+             only="[123]D*"),
+    CtsSuite("images_kernel_srgb", _STREAMS, "CL_sRGBA", only="2D"),
+    CtsSuite("images_kernel_depth", _STREAMS, "CL_DEPTH", only="2D*"),
     _plain("c11_atomics", evidence=r"\(thread count|producer:"),
     _plain("device_execution", "--wimpy"),
     _plain("generic_address_space"),
