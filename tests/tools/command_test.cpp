@@ -172,7 +172,7 @@ TEST_F(Command, CompileLaunchesEachKernelInTheDimensionsThatItsCodeUses) {
   save("ids.h", "#define ROW get_global_id(1)\nsize_t layer() { return get_group_id(2); }");
   save("k.cl", R"(#include "ids.h"
     kernel void line(global int *v) { v[get_global_id(0)] = 1; /* get_global_id(2) */ }
-    kernel void plane(global int *v, int n) { v[ROW * n + get_global_id(0)] = 1; }
+    kernel void plane(global int *v, uint n) { v[ROW * n + get_global_id(0)] = 1; }
     kernel void cube(global int *v) { v[layer()] = 1; })");
   EXPECT_THAT(shell("trefoil compile k.cl --explain").out,
               AllOf(HasSubstr("# line: global size 1048576,"),
@@ -180,6 +180,13 @@ TEST_F(Command, CompileLaunchesEachKernelInTheDimensionsThatItsCodeUses) {
                     HasSubstr("# cube: global size 128x128x128,"), Not(HasSubstr("uses ids"))));
   EXPECT_THAT(shell("trefoil compile k.cl --explain --kernel plane --global 64").out,
               AllOf(HasSubstr("global size 64,"), HasSubstr("uses ids of 2 dimensions")));
+}
+
+TEST_F(Command, CompileShowsTheArgumentsThatTheCodeAssumes) {
+  save("k.cl",
+       "kernel void k(global int *v, uchar a, char b) { v[get_global_id(0) * a / b] = 1; }");
+  EXPECT_THAT(shell("trefoil compile k.cl --explain --arg a=200 --arg b=-3").out,
+              HasSubstr("; a = 200; b = -3\n"));
 }
 
 TEST_F(Command, CompileLeavesNothingBehindWhenItsReaderHasGone) {

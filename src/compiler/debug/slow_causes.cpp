@@ -50,11 +50,6 @@ std::string describeOperation(const Instruction &instruction) {
 
 } // namespace
 
-std::string argumentName(const KernelSignature &signature, size_t index) {
-  const std::string &name = signature.arguments[index].name;
-  return name.empty() ? "argument " + std::to_string(index) : name;
-}
-
 /// The nearest instruction that is as irregular as `value` although none of its operands is.
 const Instruction *SlowCauses::findOrigin(const Value *value) const {
   const Shape::Kind kind = shapes.of(value).kind;
@@ -89,8 +84,7 @@ std::string SlowCauses::describeOrigin(const Instruction &origin) const {
     if (!shapes.isUniform(factor)) continue;
     if (const auto *conversion = dyn_cast<CastInst>(factor)) factor = conversion->getOperand(0);
     const auto *argument = dyn_cast<Argument>(factor);
-    return "has the work-item's id multiplied by " +
-           (argument ? argumentName(signature, argument->getArgNo()) : "a variable");
+    return "has the work-item's id multiplied by " + (argument ? nameOf(*argument) : "a variable");
   }
   return "has two ids multiplied with each other";
 }
@@ -105,7 +99,7 @@ std::string SlowCauses::describeMemory(const Value *pointer) const {
     if (image && image->getAttributes().hasAttribute(kImageAttribute)) object = image;
     StringRef name = object->getName();
     if (const auto *argument = dyn_cast<Argument>(object))
-      names.insert(argumentName(signature, argument->getArgNo()));
+      names.insert(nameOf(*argument));
     else if (object->getType()->getPointerAddressSpace() == kLocal)
       names.insert("local memory");
     else if (isa<GlobalVariable>(object))
@@ -192,7 +186,8 @@ SlowSpot SlowCauses::ofLaneByLane(const Instruction &instruction) const {
             "divide in 32 bits, or unsigned by a constant power of two"};
 
   const auto *call = dyn_cast<CallInst>(&instruction);
-  const StringRef callee = call ? call->getCalledOperand()->getName() : "";
+  StringRef callee = call ? call->getCalledOperand()->getName() : "";
+  callee.consume_front("trefoil_"); // The driver's side of a built-in function.
   if (callee.starts_with("printf"))
     return {"lane-by-lane call of printf", "each work-item prints its own text",
             "print from one work-item, under a condition on its id"};

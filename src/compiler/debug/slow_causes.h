@@ -17,9 +17,6 @@ struct SlowSpot {
   }
 };
 
-/// SPIR-V need not name its arguments.
-std::string argumentName(const KernelSignature &signature, size_t index);
-
 class SlowCauses {
 public:
   SlowCauses(const LaneShapes &shapes, const KernelSignature &signature, bool smallBuffers)
@@ -31,6 +28,9 @@ public:
   SlowSpot ofLoop(const llvm::Loop &loop, bool isInBuiltin) const;
 
 private:
+  const std::string &nameOf(const llvm::Argument &argument) const {
+    return signature.arguments[argument.getArgNo()].name;
+  }
   const llvm::Instruction *findOrigin(const llvm::Value *value) const;
   std::string describeOrigin(const llvm::Instruction &origin) const;
   std::string describeMemory(const llvm::Value *pointer) const;

@@ -1,7 +1,5 @@
 #include "compiler/launch/explanation.h"
 
-#include "compiler/debug/slow_causes.h"
-
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>
 
@@ -31,7 +29,7 @@ std::string describe(const KnownArgument &known, const KernelSignature &signatur
   const auto argument =
       std::ranges::find(signature.arguments, known.offset, &ArgumentSignature::offset);
   const bool isUnsigned = is_contained({"uchar", "ushort", "uint", "ulong"}, argument->typeName);
-  return argumentName(signature, argument - signature.arguments.begin()) + " = " +
+  return argument->name + " = " +
          (isUnsigned ? utostr(known.value) : itostr(SignExtend64(known.value, 8 * known.bytes)));
 }
 
