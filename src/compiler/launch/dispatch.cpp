@@ -48,6 +48,8 @@ Dispatch makeDispatch(const LaunchRequest &request, const std::optional<Size3> &
     dispatch.geometry.groupCount[d] = divideCeil(request.globalSize[d], size);
     gangs *= d == plan.laneDimension ? divideCeil(size, plan.width) : size;
   }
+  if (auto [x, y, z] = dispatch.geometry.localSize; plan.flatGroups)
+    gangs = divideCeil(x * y * z, plan.width);
   dispatch.geometry.scratchBytes =
       request.localArgumentBytes + layout.scratch.fixedBytes + gangs * layout.scratch.bytesPerGang;
   double cycles = std::min(double(gangs * plan.width) * plan.cyclesPerItem, 1e12);
