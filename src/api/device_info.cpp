@@ -13,10 +13,11 @@ using namespace trefoil;
 
 namespace {
 
-/// With settings that need source lines, applications must not reuse the binaries that they have
-/// stored. They key those by this version.
+/// Applications key the binaries that they store by this version, and must not reuse one that lacks
+/// the debug information that the settings need.
 std::string_view driverVersion() {
-  return settings().compiler.needsSourceLines() ? TREFOIL_VERSION "+debug" : TREFOIL_VERSION;
+  if (settings().compiler.debug) return TREFOIL_VERSION "+debug";
+  return settings().compiler.needsSourceLines() ? TREFOIL_VERSION "+lines" : TREFOIL_VERSION;
 }
 
 using Uuid = std::array<cl_uchar, CL_UUID_SIZE>;
@@ -84,7 +85,7 @@ void describe(const Device &device, cl_device_info param, Reply reply) {
   case CL_DEVICE_BUILT_IN_KERNELS: return reply.withText("");
   case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return reply.withList<cl_name_version>({});
 
-  // Sub-groups. Those of a work-group take turns on one thread, and yield only at barriers.
+  // Sub-groups. Those of a work-group take turns on one thread, at barriers and where they wait.
   case CL_DEVICE_MAX_NUM_SUB_GROUPS:
     return reply.with<cl_uint>(kMaxWorkGroupSize / std::ranges::min(kSubGroupSizes));
   case CL_DEVICE_SUB_GROUP_SIZES_INTEL:

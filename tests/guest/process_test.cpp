@@ -209,6 +209,11 @@ TEST_F(Guest, TheDriverVersionTellsApplicationsWhenTheirStoredBinariesLackSource
   inNewProcess([&] { EXPECT_THAT(version(), testing::Not(testing::HasSubstr("+"))); });
   inNewProcess([&] {
     setenv("TREFOIL_EXPLAIN", "1", 1);
+    EXPECT_THAT(version(), testing::EndsWith("+lines"));
+  });
+  inNewProcess([&] {
+    setenv("TREFOIL_EXPLAIN", "1", 1);
+    setenv("TREFOIL_DEBUG", "1", 1);
     EXPECT_THAT(version(), testing::EndsWith("+debug"));
   });
 }
