@@ -9,10 +9,19 @@ namespace {
 
 constexpr cl_command_queue_properties kOnDevice = CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT;
 
-void requireAmong(cl_command_queue_properties properties, cl_command_queue_properties allowed) {
-  require((properties & ~allowed) == 0, CL_INVALID_VALUE,
-          "the properties are {:#x}, but this function takes only those in {:#x}", properties,
-          allowed);
+void requireValid(cl_command_queue_properties properties) {
+  require((properties & ~(Queue::kSupportedProperties | kOnDevice)) == 0, CL_INVALID_VALUE,
+          "the properties {:#x} are not made of CL_QUEUE_ values", properties);
+  if (properties & kOnDevice)
+    require(
+        (properties & CL_QUEUE_ON_DEVICE) && (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
+        CL_INVALID_VALUE, "an on-device queue needs CL_QUEUE_ON_DEVICE, and must be out of order");
+}
+
+void requireValidOnHost(cl_command_queue_properties properties) {
+  requireValid(properties);
+  require((properties & kOnDevice) == 0, CL_INVALID_QUEUE_PROPERTIES,
+          "only clCreateCommandQueueWithProperties makes on-device queues");
 }
 
 Queue &unwrapHostQueue(cl_command_queue handle) {
@@ -36,15 +45,12 @@ cl_command_queue createQueue(Context &context, Device &device, const cl_queue_pr
             "{:#x} is not a supported property of a queue", name);
     (name == CL_QUEUE_SIZE ? bytes.emplace() : properties) = value;
   });
-  requireAmong(properties, Queue::kSupportedProperties | kOnDevice);
+  requireValid(properties);
   if ((properties & kOnDevice) == 0) {
     require(!bytes, CL_INVALID_VALUE, "CL_QUEUE_SIZE is only for on-device queues");
     return create<Queue>(context, device, properties, std::move(copy));
   }
 
-  require(
-      (properties & CL_QUEUE_ON_DEVICE) && (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
-      CL_INVALID_VALUE, "an on-device queue needs CL_QUEUE_ON_DEVICE, and must be out of order");
   const cl_queue_properties size = bytes.value_or(DeviceQueue::kPreferredBytes);
   require(size <= DeviceQueue::kMaxBytes, CL_INVALID_VALUE, "CL_QUEUE_SIZE is {}; the limit is {}",
           size, DeviceQueue::kMaxBytes);
@@ -79,7 +85,7 @@ cl_command_queue clCreateCommandQueue(cl_context handle, cl_device_id deviceHand
   return apiCall(__func__, handle, status, [&] {
     auto &context = unwrap<Context>(handle);
     Device &device = deviceIn(context, deviceHandle);
-    requireAmong(properties, Queue::kSupportedProperties);
+    requireValidOnHost(properties);
     return create<Queue>(context, device, properties, std::vector<cl_queue_properties>());
   });
 }
@@ -122,7 +128,7 @@ cl_int clSetCommandQueueProperty(cl_command_queue handle, cl_command_queue_prope
                                  cl_bool enable, cl_command_queue_properties *previous) {
   return apiCall(__func__, handle, [&] {
     auto &queue = unwrapHostQueue(handle);
-    requireAmong(properties, Queue::kSupportedProperties);
+    requireValidOnHost(properties);
     const cl_command_queue_properties before = queue.changeProperties(properties, enable);
     if (previous) *previous = before;
   });

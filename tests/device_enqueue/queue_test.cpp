@@ -35,6 +35,13 @@ TEST_F(DeviceQueues, HostAndDeviceQueuesCannotStandForEachOther) {
             CL_INVALID_DEVICE_QUEUE);
 }
 
+TEST_F(DeviceQueues, TheFunctionsOfOpenCl1MakeNone) {
+  EXPECT_EQ(refusal(clCreateCommandQueue, context(), device(), kOnDevice),
+            CL_INVALID_QUEUE_PROPERTIES);
+  EXPECT_EQ(refusal(clCreateCommandQueue, context(), device(), CL_QUEUE_ON_DEVICE),
+            CL_INVALID_VALUE);
+}
+
 TEST_F(DeviceQueues, AQueueAboveTheLargestSizeIsRefused) {
   const cl_queue_properties largest =
       info<cl_uint>(clGetDeviceInfo, device(), CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE);
