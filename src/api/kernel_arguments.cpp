@@ -229,8 +229,14 @@ cl_int clSetKernelArgDevicePointerEXT(cl_kernel kernel, cl_uint index,
                        CL_INVALID_ARG_INDEX);
 }
 
-cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info name, size_t bytes,
+cl_int clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info name, size_t bytes,
                            const void *value) {
-  return apiCall(__func__, kernel,
-                 [&] { checkExecInfo(unwrap<Kernel>(kernel), name, bytes, value); });
+  return apiCall(__func__, handle, [&] {
+    auto &kernel = unwrap<Kernel>(handle);
+    checkExecInfo(kernel, name, bytes, value);
+    // Any flag that is true, and any pointer that is not null, has a byte that is not 0.
+    const std::span given(static_cast<const std::byte *>(value), bytes);
+    kernel.arguments().setIndirectAccess(
+        name, std::ranges::any_of(given, [](std::byte each) { return each != std::byte{0}; }));
+  });
 }

@@ -10,27 +10,31 @@ namespace {
 
 constexpr size_t kLargestTypeBytes = sizeof(cl_long16);
 static_assert(kLargestTypeBytes <= kMemoryAlignment);
+/// A huge page. The specifications stop at the largest type, but other drivers align USM to pages.
+constexpr cl_uint kMaxAlignment = 2 << 20;
 
 std::uintptr_t addressOf(const void *pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
 
 } // namespace
 
-void *allocateShared(Context &context, const Allocation::Description &description,
-                     cl_uint alignment) {
-  require(alignment == 0 || (std::has_single_bit(alignment) && alignment <= kLargestTypeBytes),
+void *allocateShared(Context &context, const Allocation::Description &description) {
+  const cl_uint alignment = description.alignment;
+  require(alignment == 0 || (std::has_single_bit(alignment) && alignment <= kMaxAlignment),
           CL_INVALID_VALUE, "alignment is {}; pass 0, or a power of two up to {}", alignment,
-          kLargestTypeBytes);
+          kMaxAlignment);
   require(description.bytes > 0 && description.bytes <= Device::maxAllocationBytes(),
           CL_INVALID_BUFFER_SIZE, "size is {}; an allocation has 1 to {} bytes", description.bytes,
           Device::maxAllocationBytes());
   return context.allocations.add(description, CL_OUT_OF_RESOURCES)->data();
 }
 
-void requireFreeable(const Context &context, Allocation::Origin origin, const void *pointer) {
-  const auto allocation = context.allocations.find(pointer);
+std::shared_ptr<const Allocation> checkedFreeable(const Context &context, Allocation::Origin origin,
+                                                  const void *pointer) {
+  auto allocation = context.allocations.find(pointer);
   require(allocation && allocation->data() == pointer && allocation->description().origin == origin,
           CL_INVALID_VALUE, "{} is not the start of a living {} allocation of this context",
           pointer, origin == Allocation::Origin::Svm ? "SVM" : "USM");
+  return allocation;
 }
 
 std::shared_ptr<const Allocation> checkedBytes(const Context &context, const void *pointer,

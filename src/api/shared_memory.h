@@ -7,10 +7,10 @@
 
 namespace trefoil {
 
-void *allocateShared(Context &context, const Allocation::Description &description,
-                     cl_uint alignment);
+void *allocateShared(Context &context, const Allocation::Description &description);
 /// Fails with CL_INVALID_VALUE unless that API has returned the pointer, and has not freed it.
-void requireFreeable(const Context &context, Allocation::Origin origin, const void *pointer);
+std::shared_ptr<const Allocation> checkedFreeable(const Context &context, Allocation::Origin origin,
+                                                  const void *pointer);
 
 /// The allocation that holds the bytes, or null for memory of the application's own.
 std::shared_ptr<const Allocation> checkedBytes(const Context &context, const void *pointer,

@@ -43,18 +43,17 @@ void *clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t bytes, cl_uin
   return apiCall(__func__, handle, nullptr, [&] {
     auto &context = unwrap<Context>(handle);
     requireValidSvmFlags(flags);
-    return allocateShared(context,
-                          {.origin = Allocation::Origin::Svm,
-                           .bytes = bytes,
-                           .isReadOnly = (flags & CL_MEM_READ_ONLY) != 0},
-                          alignment);
+    return allocateShared(context, {.origin = Allocation::Origin::Svm,
+                                    .bytes = bytes,
+                                    .alignment = alignment,
+                                    .isReadOnly = (flags & CL_MEM_READ_ONLY) != 0});
   });
 }
 
 void clSVMFree(cl_context handle, void *pointer) {
   apiCall(__func__, handle, [&] {
     auto &context = unwrap<Context>(handle);
-    if (pointer) requireFreeable(context, Allocation::Origin::Svm, pointer);
+    if (pointer) checkedFreeable(context, Allocation::Origin::Svm, pointer);
     context.allocations.remove(pointer);
   });
 }
@@ -65,11 +64,13 @@ cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void **listed, Fr
   return apiCall(__func__, queue, [&] {
     Submission submission(queue, waitCount, waitList, event);
     const auto pointers = optionalList(listed, count, "svm_pointers");
+    auto work = std::make_unique<FreeWork>(submission.queue(), pointers, function, userData);
+    // Held, so that no other allocation takes an address that is also freed in another way.
     for (const void *pointer : pointers)
       if (pointer && !function)
-        requireFreeable(submission.queue().context(), Allocation::Origin::Svm, pointer);
-    submission.submit({CL_COMMAND_SVM_FREE, std::make_unique<FreeWork>(submission.queue(), pointers,
-                                                                       function, userData)});
+        work->owners.push_back(
+            checkedFreeable(submission.queue().context(), Allocation::Origin::Svm, pointer));
+    submission.submit({CL_COMMAND_SVM_FREE, std::move(work)});
   });
 }
 

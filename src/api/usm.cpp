@@ -33,13 +33,14 @@ void *allocate(cl_unified_shared_memory_type_intel type, cl_context handle, cl_d
                const cl_mem_properties_intel *properties, size_t bytes, cl_uint alignment) {
   auto &context = unwrap<Context>(handle);
   Allocation::Description description{
-      .origin = Allocation::Origin::Usm, .bytes = bytes, .usmType = type};
+      .origin = Allocation::Origin::Usm, .bytes = bytes, .alignment = alignment, .usmType = type};
   if (device || type == CL_MEM_TYPE_DEVICE_INTEL) {
     description.device = share(unwrap<Device>(device));
     context.requireDevice(*description.device);
   }
   description.usmFlags = readFlags(properties, type);
-  return allocateShared(context, description, alignment);
+  context.allocationUsers.startNoting();
+  return allocateShared(context, description);
 }
 
 void describe(const Context &context, const void *pointer, cl_mem_info_intel param, Reply reply) {
@@ -87,7 +88,7 @@ void *clSharedMemAllocINTEL(cl_context context, cl_device_id device,
 cl_int clMemFreeINTEL(cl_context handle, void *pointer) {
   return apiCall(__func__, handle, [&] {
     auto &context = unwrap<Context>(handle);
-    if (pointer) requireFreeable(context, Allocation::Origin::Usm, pointer);
+    if (pointer) checkedFreeable(context, Allocation::Origin::Usm, pointer);
     context.allocations.remove(pointer);
   });
 }
@@ -96,8 +97,7 @@ cl_int clMemBlockingFreeINTEL(cl_context handle, void *pointer) {
   return apiCall(__func__, handle, [&] {
     auto &context = unwrap<Context>(handle);
     if (!pointer) return;
-    requireFreeable(context, Allocation::Origin::Usm, pointer);
-    context.finishAllQueues(); // Any kernel may reach the allocation through another pointer.
+    context.allocationUsers.waitFor(checkedFreeable(context, Allocation::Origin::Usm, pointer));
     context.allocations.remove(pointer);
   });
 }

@@ -1,6 +1,21 @@
 #include "core/allocations.h"
 
+#include <algorithm>
+
 namespace trefoil {
+namespace {
+
+std::size_t alignmentOf(const Allocation::Description &description) {
+  return std::max<std::size_t>(description.alignment, kMemoryAlignment);
+}
+
+} // namespace
+
+Allocation::Allocation(Description description)
+    : description_(std::move(description)),
+      storage_(description_.bytes + alignmentOf(description_) - kMemoryAlignment),
+      data_(storage_.data() +
+            -reinterpret_cast<std::uintptr_t>(storage_.data()) % alignmentOf(description_)) {}
 
 std::shared_ptr<const Allocation> Allocations::add(const Allocation::Description &description,
                                                    cl_int error) {
@@ -15,6 +30,7 @@ std::shared_ptr<const Allocation> Allocations::add(const Allocation::Description
 }
 
 std::shared_ptr<const Allocation> Allocations::find(const void *pointer) const {
+  if (!pointer) return nullptr;
   const std::lock_guard guard(mutex_);
   const auto nearest = byAddress_.lower_bound(pointer);
   if (nearest == byAddress_.end()) return nullptr;

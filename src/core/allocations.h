@@ -18,6 +18,7 @@ public:
   struct Description {
     Origin origin = Origin::Svm;
     std::uint64_t bytes = 0;
+    cl_uint alignment = 0;   ///< 0 or a power of two.
     bool isReadOnly = false; ///< For kernels.
     // Only kept for clGetMemAllocInfoINTEL.
     cl_uint usmType = 0;
@@ -25,11 +26,10 @@ public:
     std::shared_ptr<Device> device;
   };
 
-  explicit Allocation(Description description)
-      : description_(std::move(description)), storage_(description_.bytes) {}
+  explicit Allocation(Description description);
 
   const Description &description() const { return description_; }
-  std::byte *data() const { return storage_.data(); }
+  std::byte *data() const { return data_; }
   MemoryExtent extent() const { return {data(), description_.bytes, description_.isReadOnly}; }
   /// From a pointer into the allocation to its end.
   std::uint64_t bytesFrom(const void *pointer) const {
@@ -39,6 +39,7 @@ public:
 private:
   Description description_;
   runtime::Storage storage_;
+  std::byte *data_;
 };
 
 /// The allocations of one context. Commands share the ownership of those that they name, so one

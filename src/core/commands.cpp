@@ -6,6 +6,7 @@
 #include "runtime/transfer.h"
 
 #include <cstring>
+#include <tuple>
 
 namespace trefoil {
 namespace {
@@ -48,8 +49,12 @@ std::unique_ptr<runtime::Work> copyWork(const Place &destination, const Place &s
     require(!overlap(layoutInRoot(destination), layoutInRoot(source), box), CL_MEM_COPY_OVERLAP,
             "the source and the destination overlap");
   auto work = runtime::makeCopy(rowsOf(destination), rowsOf(source), box);
-  for (Memory *memory : {destination.memory, source.memory})
-    if (memory) work->owners.push_back(memory->shared_from_this());
+  for (const auto &[end, other] : {std::tie(destination, source), std::tie(source, destination)}) {
+    if (!end.memory) continue;
+    work->owners.push_back(end.memory->shared_from_this());
+    if (auto allocation = end.memory->context().allocations.find(other.host))
+      work->owners.push_back(std::move(allocation));
+  }
   return work;
 }
 

@@ -1,13 +1,10 @@
 #pragma once
 
+#include "core/allocation_users.h"
 #include "core/allocations.h"
 #include "core/device.h"
 
 namespace trefoil {
-
-namespace runtime {
-class Stream;
-}
 
 /// The application's callback for the errors of a context, if it gave one.
 struct ErrorListener {
@@ -32,20 +29,14 @@ public:
   /// Fails with CL_INVALID_DEVICE unless the device, or one that it was split from, is listed.
   void requireDevice(const Device &device) const;
 
-  /// Notes the commands of a queue, which may go on after the queue has been released.
-  void addStream(const std::shared_ptr<runtime::Stream> &stream);
-  /// Waits for every command that has been enqueued in the context so far.
-  void finishAllQueues();
-
   Allocations allocations;
+  AllocationUsers allocationUsers;
   DestructorCallbacks destructorCallbacks;
 
 private:
   Devices devices_;
   std::vector<cl_context_properties> properties_;
   ErrorListener errorListener_;
-  std::mutex mutex_;
-  std::vector<std::weak_ptr<runtime::Stream>> streams_;
 };
 
 /// An object that belongs to a context, and keeps it alive.

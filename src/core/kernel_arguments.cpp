@@ -46,6 +46,13 @@ void KernelArguments::setLocalBytes(cl_uint index, std::uint64_t bytes) {
   arguments_[index] = Local{bytes};
 }
 
+void KernelArguments::setIndirectAccess(cl_kernel_exec_info setting, bool isAllowed) {
+  if (isAllowed)
+    indirectAccess_.insert(setting);
+  else
+    indirectAccess_.erase(setting);
+}
+
 bool KernelArguments::areAllSet() const {
   return std::ranges::none_of(
       arguments_, [](const auto &argument) { return std::holds_alternative<Unset>(argument); });
@@ -64,14 +71,6 @@ std::uint64_t KernelArguments::localBytes() const {
     if (const auto *local = std::get_if<Local>(&argument))
       bytes = saturatingAdd(bytes, local->bytes);
   return bytes;
-}
-
-runtime::Owners KernelArguments::owners() const {
-  runtime::Owners owners;
-  for (const auto &argument : arguments_)
-    if (const auto *reference = std::get_if<Reference>(&argument))
-      owners.push_back(reference->object.lock());
-  return owners;
 }
 
 BoundArguments KernelArguments::bind(const Context &context) const {
@@ -97,6 +96,7 @@ BoundArguments KernelArguments::bind(const Context &context) const {
       bound.owners.push_back(std::move(allocation));
     }
   }
+  if (!indirectAccess_.empty()) bound.owners.push_back(context.shared_from_this());
   return bound;
 }
 

@@ -3,6 +3,7 @@
 #include "core/memory.h"
 #include "runtime/kernel_work.h"
 
+#include <set>
 #include <variant>
 
 namespace trefoil {
@@ -31,14 +32,14 @@ public:
   /// An address that is valid for as long as the object lives.
   void setObject(cl_uint index, Object &object, const void *address);
   void setLocalBytes(cl_uint index, std::uint64_t bytes);
+  /// Notes whether that setting lets the kernel reach allocations that are not its arguments.
+  void setIndirectAccess(cl_kernel_exec_info setting, bool isAllowed);
 
   bool areAllSet() const;
   /// Fails with CL_INVALID_KERNEL_ARGS.
   void requireAllSet() const;
   /// Of all local arguments together.
   std::uint64_t localBytes() const;
-  /// References to those of the named objects that still live.
-  runtime::Owners owners() const;
 
   /// Gives memory objects their storage, and finds the allocations behind pointers.
   BoundArguments bind(const Context &context) const;
@@ -61,6 +62,7 @@ private:
   const KernelSignature *signature_;
   std::vector<std::variant<Unset, Value, Pointer, Reference, Local>> arguments_;
   std::vector<std::byte> values_; ///< An argument block that lacks what `bind` adds.
+  std::set<cl_kernel_exec_info> indirectAccess_;
 };
 
 } // namespace trefoil

@@ -1,13 +1,25 @@
 #include "core/queue.h"
 
+#include <CL/cl_trefoil_command_buffer.h>
+
+#include <algorithm>
+
 namespace trefoil {
+namespace {
+
+/// Native kernels, and kernels with indirect access, show it by keeping their whole context alive.
+bool mayReachAnyAllocation(const Context &context, cl_command_type type,
+                           const runtime::Work &work) {
+  return type == CL_COMMAND_COMMAND_BUFFER_KHR ||
+         std::ranges::count(work.owners, context.shared_from_this()) > 0;
+}
+
+} // namespace
 
 Queue::Queue(Context &context, Device &device, cl_command_queue_properties properties,
              std::vector<cl_queue_properties> propertyList)
     : ContextObject(context), device_(share(device)), properties_(properties),
-      propertyList_(std::move(propertyList)) {
-  context.addStream(stream_);
-}
+      propertyList_(std::move(propertyList)) {}
 
 cl_command_queue_properties Queue::changeProperties(cl_command_queue_properties changed,
                                                     bool enable) {
@@ -24,6 +36,8 @@ std::shared_ptr<Event> Queue::enqueue(Command command, const WaitList &waitList,
   task->followsStream =
       inOrder || ((isBarrier || command.type == CL_COMMAND_MARKER) && waitList.empty());
   task->blocksStream = isBarrier;
+  if (AllocationUsers &users = context().allocationUsers; task->work && users.isNoting())
+    users.note(task, mayReachAnyAllocation(context(), command.type, *task->work));
 
   std::shared_ptr<Event> event;
   if (wantsEvent) task->observer = event = std::make_shared<Event>(*this, command.type, task);

@@ -290,6 +290,63 @@ TEST_F(Usm, ABlockingFreeWaitsForTheCommandsOfAReleasedQueue) {
   EXPECT_EQ(about<cl_uint>(values, CL_MEM_ALLOC_TYPE_INTEL), CL_MEM_TYPE_UNKNOWN_INTEL);
 }
 
+TEST_F(Usm, ABlockingFreeWaitsForEachKindOfCommandThatMayUseTheAllocation) {
+  const Kernel direct = named("add"), indirect = named("sum");
+  const cl_bool yes = CL_TRUE;
+  check(clSetKernelExecInfo(indirect, CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL, sizeof yes,
+                            &yes));
+  const auto other = zeros<cl_long>(2);
+  setArgument(indirect, 0, other);
+  setArgument(direct, 1, 1);
+  cl_int *values = nullptr, copy = 0;
+  const std::function<Event()> commands[] = {
+      [&] { return enqueue(clEnqueueTask, queue(), {}, direct); },
+      [&] { return enqueue(clEnqueueTask, queue(), {}, indirect); },
+      [&] { return enqueue(clEnqueueReadBuffer, queue(), {}, other, CL_FALSE, 0, 4, values); },
+      [&] { return enqueue(clEnqueueSVMMemcpy, queue(), {}, CL_FALSE, &copy, values, 4); }};
+  for (const auto &command : commands) {
+    values = allocate(1);
+    setPointers(direct, {values});
+    const Event gate = userEvent();
+    enqueue(clEnqueueBarrierWithWaitList, queue(), {gate});
+    const Event user = command();
+    const std::jthread opener([&] {
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+      clSetUserEventStatus(gate, CL_COMPLETE);
+    });
+    check(EXTENSION(clMemBlockingFreeINTEL)(context(), values));
+    EXPECT_EQ(statusOf(user), CL_COMPLETE) << &command - commands;
+  }
+}
+
+TEST_F(Usm, ABlockingFreeDoesNotWaitForOtherCommandsButLeavesThemTheMemory) {
+  constexpr size_t kCount = 64 << 20; // Too large to be kept for reuse.
+  auto *first = reinterpret_cast<cl_long *>(allocate(kCount));
+  auto *second = reinterpret_cast<cl_long *>(allocate(kCount));
+  first[0] = reinterpret_cast<cl_long>(second);
+  second[0] = 0;
+  first[1] = second[1] = 4;
+  const auto head = buffer<cl_long>({reinterpret_cast<cl_long>(first), 1});
+  const Kernel kernel = named("sum");
+  setArgument(kernel, 0, head);
+  const Event gate = userEvent();
+  enqueue(clEnqueueTask, queue(), {gate}, kernel);
+  for (void *node : {first, second})
+    check(EXTENSION(clMemBlockingFreeINTEL)(context(), node));
+  check(clSetUserEventStatus(gate, CL_COMPLETE));
+  EXPECT_EQ(read(head)[1], 9);
+}
+
+TEST_F(Usm, AnAllocationMayBeAlignedToAPage) {
+  for (const cl_uint alignment : {256, 4096, 2 << 20}) {
+    auto *bytes = static_cast<char *>(
+        create<void *>(EXTENSION(clHostMemAllocINTEL), context(), nullptr, 10, alignment));
+    EXPECT_EQ(reinterpret_cast<uintptr_t>(bytes) % alignment, 0);
+    EXPECT_EQ(about<void *>(bytes + 9, CL_MEM_ALLOC_BASE_PTR_INTEL), bytes);
+    EXPECT_EQ(release(bytes), CL_SUCCESS);
+  }
+}
+
 TEST_F(Usm, OnlyTheStartOfALivingAllocationIsFreed) {
   cl_int *values = allocate(2);
   void *svm = clSVMAlloc(context(), 0, 4, 0);
@@ -308,7 +365,7 @@ TEST_F(Usm, BadAllocationsAreRefused) {
   EXPECT_EQ(refusal(onHost, nullptr, nullptr, 4, 0), CL_INVALID_CONTEXT);
   EXPECT_EQ(refusal(onHost, context(), nullptr, 0, 0), CL_INVALID_BUFFER_SIZE);
   EXPECT_EQ(refusal(onHost, context(), nullptr, SIZE_MAX, 0), CL_INVALID_BUFFER_SIZE);
-  EXPECT_EQ(refusal(onHost, context(), nullptr, 4, 256), CL_INVALID_VALUE);
+  EXPECT_EQ(refusal(onHost, context(), nullptr, 4, 4 << 20), CL_INVALID_VALUE);
   EXPECT_EQ(refusal(EXTENSION(clDeviceMemAllocINTEL), context(), nullptr, nullptr, 4, 0),
             CL_INVALID_DEVICE);
   std::array<cl_mem_properties_intel, 3> properties{CL_MEM_ALLOC_FLAGS_INTEL,
