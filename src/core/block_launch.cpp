@@ -7,6 +7,8 @@
 #include "core/timeline.h"
 #include "runtime/kernel_work.h"
 
+#include <algorithm>
+#include <charconv>
 #include <cstring>
 
 namespace trefoil {
@@ -17,7 +19,37 @@ void writeSlot(const runtime::ArgumentBlock &arguments, const ArgumentSignature 
   std::memcpy(arguments.bytes().data() + parameter.offset, &value, sizeof value);
 }
 
+/// The captures need not hold it, if the block reads them beyond their end.
+void copyCapture(const runtime::ArgumentBlock &arguments, const ArgumentSignature &parameter,
+                 std::span<const std::byte> captures) {
+  const std::string_view digits = std::string_view(parameter.name).substr(kCapturePrefix.size());
+  std::uint64_t offset = 0;
+  std::from_chars(digits.begin(), digits.end(), offset);
+  if (saturatingAdd(offset, parameter.size) <= captures.size())
+    std::memcpy(&arguments.bytes()[parameter.offset], &captures[offset], parameter.size);
+}
+
 } // namespace
+
+MemoryExtent KnownMemory::extentOf(const std::byte *pointer) const {
+  if (!pointer) return {};
+  const MemoryExtent unknown{pointer, MemoryExtent::kUnknown};
+  if (std::ranges::count(arguments, unknown.bytes, &MemoryExtent::bytes) > 0) return unknown;
+
+  // The end of one sub-buffer may be the start of the next.
+  std::optional<MemoryExtent> all;
+  const auto add = [&](const MemoryExtent &extent) {
+    const std::byte *end = extent.begin + (extent.begin ? extent.bytes : 0);
+    if (std::less()(pointer, extent.begin) || std::less()(end, pointer)) return;
+    const MemoryExtent known = all.value_or(extent);
+    const std::byte *begin = std::min(known.begin, extent.begin);
+    all = {begin, static_cast<std::uint64_t>(std::max(known.begin + known.bytes, end) - begin),
+           known.isReadOnly && extent.isReadOnly};
+  };
+  std::ranges::for_each(arguments, add);
+  if (const auto allocation = allocations->find(pointer)) add(allocation->extent());
+  return all.value_or(unknown);
+}
 
 BlockLaunch::BlockLaunch(CompiledKernel &block, const ChildRange &range, unsigned computeUnits)
     : block_(block), request_{.dimensions = range.dimensions, .computeUnits = computeUnits} {
@@ -44,7 +76,8 @@ bool BlockLaunch::hasValidRange() const {
 
 EnqueueStatus BlockLaunch::check(const BlockCall &call) const {
   if (!hasValidRange()) return EnqueueStatus::InvalidRange;
-  if (call.localCount + 1 != block_.signature().arguments.size())
+  if (call.localCount != std::ranges::count(block_.signature().arguments,
+                                            ArgumentKind::LocalPointer, &ArgumentSignature::kind))
     return EnqueueStatus::InvalidArgumentSize;
   std::uint64_t localBytes = block_.signature().localBytes;
   for (const std::uint64_t bytes : std::span(call.localBytes, call.localCount)) {
@@ -55,6 +88,7 @@ EnqueueStatus BlockLaunch::check(const BlockCall &call) const {
 }
 
 std::unique_ptr<runtime::Work> BlockLaunch::makeWork(const BlockCall &call,
+                                                     const KnownMemory &memory,
                                                      ChildLauncher &children) const {
   if (volume(request_.globalSize) == 0) return nullptr;
   const KernelSignature &signature = block_.signature();
@@ -63,14 +97,22 @@ std::unique_ptr<runtime::Work> BlockLaunch::makeWork(const BlockCall &call,
   runtime::ArgumentBlock arguments{std::vector<std::byte>(signature.argumentBlockBytes)};
   LaunchRequest request = request_;
 
-  // The captures hold pointers, which may reach any memory.
-  std::vector<MemoryExtent> extents{{.bytes = MemoryExtent::kUnknown}};
+  std::vector<MemoryExtent> extents{{captures->bytes().data(), call.captureBytes}};
+  extents.reserve(signature.arguments.size());
   writeSlot(arguments, signature.arguments[0],
             reinterpret_cast<std::uintptr_t>(captures->bytes().data()));
   for (const std::uint64_t bytes : std::span(call.localBytes, call.localCount)) {
     writeSlot(arguments, signature.arguments[extents.size()], request.localArgumentBytes);
     request.localArgumentBytes += (bytes + kMemoryAlignment - 1) & -kMemoryAlignment;
     extents.push_back({.bytes = bytes});
+  }
+  for (const ArgumentSignature &capture : std::span(signature.arguments).subspan(extents.size())) {
+    copyCapture(arguments, capture, captures->bytes());
+    const std::byte *pointer = nullptr;
+    if (capture.kind == ArgumentKind::GlobalPointer)
+      std::memcpy(static_cast<void *>(&pointer), &arguments.bytes()[capture.offset],
+                  sizeof pointer);
+    extents.push_back(memory.extentOf(pointer));
   }
   request.arguments = arguments.bytes();
   request.extents = extents;

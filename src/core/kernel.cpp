@@ -146,7 +146,8 @@ std::unique_ptr<runtime::Work> Kernel::launch(const Device &device, const NdRang
     auto work =
         code->signature().enqueuesKernels
             ? makeParentWork(context(), device, source_.executables()[positionOf(device)],
-                             code->signature(), dispatch, std::move(bound.block))
+                             code->signature(), dispatch, std::move(bound.block),
+                             std::move(bound.extents))
             : runtime::makeKernelWork(dispatch, std::move(bound.block), scheduler().seats());
     work->owners = std::move(bound.owners);
     return work;

@@ -16,6 +16,7 @@ namespace {
 struct Family {
   std::shared_ptr<Context> context;
   std::shared_ptr<const Program::Kernels> program;
+  KnownMemory memory;
   unsigned computeUnits = 1;
   std::shared_ptr<DeviceQueue> defaultQueue;
   std::vector<std::shared_ptr<DeviceQueue>> queues; ///< All that its kernels can know of.
@@ -55,7 +56,7 @@ public:
     const BlockLaunch launch(*family_.program->blocks[call.block], range, family_.computeUnits);
     return enqueue(order, launch.check(call), call.captureBytes, [&] {
       auto child = std::make_shared<Member>(family_);
-      auto work = launch.makeWork(call, *child);
+      auto work = launch.makeWork(call, family_.memory, *child);
       if (!work) return std::shared_ptr<Member>();
       child->adopt(std::move(work));
       return child;
@@ -189,10 +190,12 @@ std::shared_ptr<DeviceQueue> queueIn(const std::byte *slot) {
 std::unique_ptr<runtime::Work> makeParentWork(Context &context, const Device &device,
                                               std::shared_ptr<const Program::Kernels> program,
                                               const KernelSignature &signature, Dispatch dispatch,
-                                              runtime::ArgumentBlock arguments) {
+                                              runtime::ArgumentBlock arguments,
+                                              std::vector<MemoryExtent> extents) {
   auto work = std::make_unique<ParentWork>();
   Family &family = work->family;
   family.context = share(context);
+  family.memory = {&context.allocations, std::move(extents)};
   family.computeUnits = device.computeUnits();
   family.program = std::move(program);
   family.defaultQueue = DeviceQueue::defaultOf(context, device);

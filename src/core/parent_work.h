@@ -11,6 +11,7 @@ namespace trefoil {
 std::unique_ptr<runtime::Work> makeParentWork(Context &context, const Device &device,
                                               std::shared_ptr<const Program::Kernels> program,
                                               const KernelSignature &signature, Dispatch dispatch,
-                                              runtime::ArgumentBlock arguments);
+                                              runtime::ArgumentBlock arguments,
+                                              std::vector<MemoryExtent> extents);
 
 } // namespace trefoil

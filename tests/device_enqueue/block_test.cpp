@@ -76,6 +76,39 @@ TEST_F(Blocks, EachLocalArgumentHasMemoryOfItsOwn) {
   EXPECT_THAT(read(out), Each(1000));
 }
 
+TEST_F(Blocks, CapturedPointersMayMeetAfterALaunchInWhichTheyDidNot) {
+  const Kernel kernel = parent(R"(kernel void f(global int *front, global int *back, int meet) {
+    global int *end = front + 32, *other = meet ? front + 30 : back + 1;
+    enqueue_kernel(Q, NOW, ndrange_1D(1), ^{ end[-2] = 1; *other = 2; end[-1] = end[-2]; });
+  })");
+  const auto whole = zeros<cl_int>(64), apart = zeros<cl_int>(32);
+  const auto part = [&](size_t origin) {
+    const cl_buffer_region region{origin, 128};
+    return create<Memory>(clCreateSubBuffer, whole, 0, CL_BUFFER_CREATE_TYPE_REGION, &region);
+  };
+  run(kernel, {.global = 1}, part(0), apart, 0);
+  EXPECT_EQ(read(whole)[31], 1);
+  // `end` is now also the start of `back`.
+  run(kernel, {.global = 1}, part(0), part(128), 1);
+  EXPECT_EQ(read(whole)[31], 2);
+}
+
+TEST_F(Blocks, CapturedIntegersMayChangeAfterCodeWasMadeForThem) {
+  const Kernel kernel =
+      parent(R"(kernel void f(global int *out, global int *in, char step, long n) {
+    enqueue_kernel(Q, NOW, ndrange_1D(1 << 16), ^{
+      int sum = 0;
+      for (long i = 0; i < n; i += step) sum += in[i];
+      out[get_global_id(0)] = sum;
+    });
+  })");
+  const auto out = zeros<cl_int>(1 << 16), in = buffer(std::vector<cl_int>(100, 1));
+  for (const auto [step, n] : {std::pair<cl_char, cl_long>{1, 100}, {4, 100}, {4, 40}}) {
+    run(kernel, {.global = 1}, out, in, step, n);
+    EXPECT_THAT(read(out), Each(n / step));
+  }
+}
+
 TEST_F(Blocks, CapturedObjectsOutliveTheApplicationsReferences) {
   const Kernel kernel = parent(R"(global int bias = 100;
     kernel void f(global int *out, read_only image2d_t image, sampler_t sampler,

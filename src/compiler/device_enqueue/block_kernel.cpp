@@ -3,14 +3,23 @@
 #include "compiler/address_spaces.h"
 #include "contract/device_enqueue.h"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/DIBuilder.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
 
 namespace trefoil::compiler {
 namespace {
+
+/// Any more are read from memory.
+constexpr std::size_t kMaxCaptureArguments = 64;
+
+using Capture = std::pair<uint64_t, Type *>; ///< An offset in the literal, and what is read there.
+using CaptureLoads = MapVector<Capture, SmallVector<LoadInst *>>;
 
 bool pointsInto(const Argument &argument, AddressSpace space) {
   return argument.getType() == PointerType::get(argument.getContext(), space);
@@ -30,18 +39,50 @@ std::string kernelName(const Function &body, unsigned number) {
   return (Twine(kBlockPrefix) + Twine(number) + "." + owner).str();
 }
 
-void describeArguments(Function &kernel) {
+bool suitsArgument(Type *type) {
+  return type == PointerType::get(type->getContext(), kGlobal) ||
+         (type->isIntegerTy() && is_contained({8U, 16U, 32U, 64U}, type->getIntegerBitWidth()));
+}
+
+/// The function's first parameter points to the literal.
+CaptureLoads findCaptureLoads(Function &function) {
+  CaptureLoads loads;
+  const DataLayout &layout = function.getDataLayout();
+  for (Instruction &instruction : instructions(function)) {
+    auto *load = dyn_cast<LoadInst>(&instruction);
+    if (!load || !load->isSimple() || !suitsArgument(load->getType())) continue;
+    APInt offset(layout.getIndexTypeSizeInBits(load->getPointerOperandType()), 0);
+    if (load->getPointerOperand()->stripAndAccumulateConstantOffsets(layout, offset, true) ==
+        function.getArg(0))
+      loads[{offset.getZExtValue(), load->getType()}].push_back(load);
+  }
+  return loads;
+}
+
+void describeArguments(Function &kernel, ArrayRef<Capture> captures) {
   LLVMContext &context = kernel.getContext();
-  auto describe = [&](StringRef kind, StringRef ofCaptures, StringRef ofLocals) {
-    SmallVector<Metadata *> texts(kernel.arg_size(), MDString::get(context, ofLocals));
-    texts.front() = MDString::get(context, ofCaptures);
+  auto describe = [&](StringRef kind, StringRef ofFirst, StringRef ofOthers) {
+    SmallVector<Metadata *> texts(kernel.arg_size(), MDString::get(context, ofOthers));
+    texts.front() = MDString::get(context, ofFirst);
+    if (kind == "kernel_arg_name")
+      for (auto [text, capture] : zip(reverse(texts), reverse(captures)))
+        text = MDString::get(context, (kCapturePrefix + Twine(capture.first)).str());
     kernel.setMetadata(kind, MDNode::get(context, texts));
   };
   describe("kernel_arg_name", "captures", "local");
-  describe("kernel_arg_type", "void*", "void*");
-  describe("kernel_arg_base_type", "void*", "void*");
+  describe("kernel_arg_type", "void*", "");
+  describe("kernel_arg_base_type", "void*", "");
   describe("kernel_arg_type_qual", "const", "");
   describe("kernel_arg_access_qual", "none", "none");
+}
+
+void readCapturesFromArguments(Function &kernel, ArrayRef<Capture> captures) {
+  CaptureLoads loads = findCaptureLoads(kernel);
+  for (auto [argument, capture] : zip(reverse(kernel.args()), reverse(captures)))
+    for (LoadInst *load : loads[capture]) {
+      load->replaceAllUsesWith(&argument);
+      load->eraseFromParent();
+    }
 }
 
 /// Source lines survive inlining only into a function that has a line of its own.
@@ -70,6 +111,10 @@ void addBlockKernel(Function &entry, unsigned number) {
   SmallVector<Type *> parameters(entry.getFunctionType()->params());
   // No store can change constant memory, so each capture is loaded once.
   parameters.front() = builder.getPtrTy(kConstant);
+  const CaptureLoads loads = findCaptureLoads(body);
+  auto captures = to_vector(make_first_range(loads));
+  captures.truncate(std::min(captures.size(), kMaxCaptureArguments));
+  append_range(parameters, make_second_range(captures));
   Function *kernel =
       Function::Create(FunctionType::get(builder.getVoidTy(), parameters, false),
                        GlobalValue::ExternalLinkage, kernelName(body, number), entry.getParent());
@@ -79,14 +124,19 @@ void addBlockKernel(Function &entry, unsigned number) {
   const Attribute uniform = entry.getFnAttribute(kUniformGroupsAttribute);
   kernel->addFnAttr(kUniformGroupsAttribute,
                     uniform.isValid() ? uniform.getValueAsString() : "false");
-  describeArguments(*kernel);
+  describeArguments(*kernel, captures);
 
   builder.SetInsertPoint(BasicBlock::Create(entry.getContext(), "", kernel));
   builder.SetCurrentDebugLocation(placeInSource(*kernel, body.getSubprogram()));
   auto arguments = map_to_vector(kernel->args(), [](Argument &each) -> Value * { return &each; });
+  arguments.truncate(body.arg_size());
   arguments.front() = builder.CreateAddrSpaceCast(arguments.front(), builder.getPtrTy(kGeneric));
-  builder.CreateCall(&body, arguments)->setCallingConv(body.getCallingConv());
+  CallInst *call = builder.CreateCall(&body, arguments);
+  call->setCallingConv(body.getCallingConv());
   builder.CreateRetVoid();
+  InlineFunctionInfo inlining;
+  InlineFunction(*call, inlining);
+  readCapturesFromArguments(*kernel, captures);
 }
 
 } // namespace trefoil::compiler

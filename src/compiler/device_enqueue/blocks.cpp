@@ -6,6 +6,7 @@
 #include "compiler/library/spir.h"
 #include "contract/device_enqueue.h"
 
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/MemoryBuiltins.h>
@@ -104,13 +105,16 @@ public:
                  pointerAt(call, form.hasRange, 0)});
   }
 
+  void addKernels() const {
+    for (const auto [entry, number] : numbers)
+      addBlockKernel(*entry, number);
+  }
+
 private:
   Value *numberOf(Value *address) {
     auto *entry = dyn_cast<Function>(address->stripPointerCasts());
     if (!entry || entry->isDeclaration() || !hasBlockParameters(*entry)) return nullptr;
-    const auto [known, isNew] = numbers.try_emplace(entry, numbers.size());
-    if (isNew) addBlockKernel(*entry, known->second);
-    return builder.getInt32(known->second);
+    return builder.getInt32(numbers.try_emplace(entry, numbers.size()).first->second);
   }
 
   Value *pointerAt(const CallInst &call, bool isThere, unsigned index) {
@@ -140,7 +144,7 @@ private:
 
   Module &module;
   IRBuilder<> builder;
-  DenseMap<const Function *, unsigned> numbers;
+  MapVector<Function *, unsigned> numbers;
 };
 
 /// Clang calls every block by its name, but also puts its address in the literal.
@@ -187,6 +191,7 @@ void makeBlockKernels(Module &module) {
       for (CallInst *call : callsOf(&function))
         hideCauseOfFailure(*call);
   }
+  calls.addKernels();
 }
 
 bool enqueuesKernels(const Function &kernel) {
