@@ -1,5 +1,6 @@
 #include "compiler/library/builtin_library.h"
 
+#include "compiler/address_spaces.h"
 #include "compiler/jit/diagnostics.h"
 #include "compiler/library/builtin_names.h"
 #include "compiler/library/builtin_pack.h"
@@ -67,6 +68,18 @@ std::optional<Definition> findGlobalOverload(const Function &declaration) {
   return symbol ? findSymbol(*symbol) : std::nullopt;
 }
 
+std::unique_ptr<Module> openPiece(StringRef bitcode, LLVMContext &context) {
+  return orThrow(getLazyBitcodeModule({bitcode, "builtins"}, context));
+}
+
+/// The library takes some handles as pointers, and makes generic overloads from global ones.
+bool standsFor(const Type *given, const Type *expected) {
+  if (given->isTargetExtTy()) return expected->isTargetExtTy() || expected->isPointerTy();
+  return given == expected ||
+         (given->isPointerTy() && given->getPointerAddressSpace() == kGeneric &&
+          expected->isPointerTy() && expected->getPointerAddressSpace() == kGlobal);
+}
+
 /// Makes all users of `declaration` refer to `symbol` instead.
 void redirect(Function &declaration, StringRef symbol) {
   FunctionCallee target =
@@ -98,8 +111,8 @@ void linkDefinitions(Module &module) {
   IRMover mover(module);
   for (Wanted wanted; !(wanted = findWanted(module)).empty();) {
     for (const auto &[bitcode, symbols] : wanted) {
-      std::unique_ptr<Module> piece = orThrow(
-          getLazyBitcodeModule({{bitcode.first, bitcode.second}, "builtins"}, module.getContext()));
+      std::unique_ptr<Module> piece =
+          openPiece({bitcode.first, bitcode.second}, module.getContext());
       piece->setDataLayout(module.getDataLayout());
       SmallVector<GlobalValue *> definitions;
       for (const std::string &symbol : symbols)
@@ -117,6 +130,16 @@ void linkDefinitions(Module &module) {
 bool isBuiltin(const Function &declaration) {
   return declaration.getIntrinsicID() || isHandleConversion(declaration) || isPrintf(declaration) ||
          findDefinition(declaration) || findGlobalOverload(declaration);
+}
+
+bool contradictsBuiltin(const Function &declaration) {
+  std::optional<Definition> definition = findDefinition(declaration);
+  if (!definition) definition = findGlobalOverload(declaration);
+  if (!definition) return false;
+  const std::unique_ptr<Module> piece = openPiece(definition->piece, declaration.getContext());
+  const Function *builtin = piece->getFunction(definition->symbol);
+  return !builtin || !equal(declaration.getFunctionType()->subtypes(),
+                            builtin->getFunctionType()->subtypes(), standsFor);
 }
 
 void linkBuiltins(Module &module) {

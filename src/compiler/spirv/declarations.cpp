@@ -1,6 +1,7 @@
 #include "compiler/spirv/declarations.h"
 
 #include "compiler/spirv/stand_ins.h"
+#include "contract/device_enqueue.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/StringSet.h>
@@ -89,7 +90,8 @@ void dropBlockEntryPoints(Binary &binary, const Definitions &definitions) {
 }
 
 void requireUnreserved(llvm::StringRef name) {
-  if (name.starts_with(kInstructionPrefix) || name.starts_with(kInvokePrefix))
+  if (name.starts_with(kInstructionPrefix) || name.starts_with(kInvokePrefix) ||
+      name.starts_with(kBlockPrefix))
     refuse("the name '{}' in the SPIR-V module is reserved", name);
 }
 

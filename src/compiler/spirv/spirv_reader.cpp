@@ -3,6 +3,7 @@
 #include "compiler/spirv/spirv_reader.h"
 
 #include "compiler/jit/diagnostics.h"
+#include "compiler/library/builtin_library.h"
 #include "compiler/spirv/bypass.h"
 #include "compiler/spirv/bypassed.h"
 #include "compiler/spirv/conventions.h"
@@ -15,6 +16,7 @@
 #include "compiler/spirv/specialization_constants.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Verifier.h>
 
 namespace trefoil::compiler {
@@ -90,6 +92,10 @@ std::unique_ptr<llvm::Module> readSpirv(const SpirvBuild &build, const DiskCache
   std::string faults;
   if (llvm::raw_string_ostream stream(faults); llvm::verifyModule(*module, &stream))
     refuse("the SPIR-V module does not translate to valid code: {}", faults);
+  for (const llvm::Function &function : *module)
+    if (function.isDeclaration() && !function.use_empty() && contradictsBuiltin(function))
+      refuse("the SPIR-V module calls '{}' with other types than that built-in function has",
+             llvm::demangle(function.getName()));
   return module;
 }
 

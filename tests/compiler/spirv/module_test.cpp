@@ -168,6 +168,23 @@ TEST_F(SpirvModule, AnInvalidOneFailsToBuildAndTheLogSaysWhy) {
   EXPECT_THAT(failureOf(callingTriple()), AllOf(HasSubstr("'triple'"), HasSubstr("not defined")));
 }
 
+TEST_F(SpirvModule, AnImportedBuiltInFunctionMustHaveItsOwnTypes) {
+  const auto importing = [](std::string_view symbol) {
+    Assembly parts = callingTriple();
+    parts.decorations = replaced(parts.decorations, "\"triple\"", fmt::format("\"{}\"", symbol));
+    return parts;
+  };
+  EXPECT_THAT(resultsOf(importing("_Z8popcounti")), ElementsAre(0, 1, 1, 2));
+  for (const char *symbol : {"_Z3sinf", "_Z3maxii", "_Z8popcountl", "_Z5fractfPU3AS4f"})
+    EXPECT_THAT(failureOf(importing(symbol)), HasSubstr("other types")) << symbol;
+}
+
+TEST_F(SpirvModule, AKernelCannotPassForABlock) {
+  const Program program = fromIl(assemble(replaced(doubling().text(), "\"k\"", "\"block.0\"")));
+  EXPECT_EQ(tryBuild(program), CL_BUILD_PROGRAM_FAILURE);
+  EXPECT_THAT(buildLog(program), HasSubstr("reserved"));
+}
+
 TEST_F(SpirvModule, AKernelMayCallAnotherButNotItself) {
   EXPECT_THAT(resultsOf({.modes = R"(OpEntryPoint Kernel %other "other")",
                          .functions = R"(%other = OpFunction %void None %kernel
