@@ -11,7 +11,8 @@
 
 HELPER int channelCount(Image image) {
   switch (image->channelOrder) {
-  case CLK_RG: return 2;
+  case CLK_RG:
+  case CLK_RA: return 2;
   case CLK_RGBA:
   case CLK_BGRA:
   case CLK_ARGB:
@@ -158,6 +159,7 @@ HELPER uint4 encode(Image image, float4 values) {
     case CLK_R: return (T##4)(values.x, 0, 0, 1);                                                  \
     case CLK_A: return (T##4)(0, 0, 0, values.x);                                                  \
     case CLK_RG: return (T##4)(values.xy, 0, 1);                                                   \
+    case CLK_RA: return (T##4)(values.x, 0, 0, values.y);                                          \
     case CLK_sBGRA:                                                                                \
     case CLK_BGRA: return values.zyxw;                                                             \
     case CLK_ARGB: return values.yzwx;                                                             \
@@ -170,6 +172,7 @@ HELPER uint4 encode(Image image, float4 values) {
     switch (image->channelOrder) {                                                                 \
     case CLK_A:                                                                                    \
     case CLK_ARGB: return colour.wxyz;                                                             \
+    case CLK_RA: return colour.xwyz;                                                               \
     case CLK_sBGRA:                                                                                \
     case CLK_BGRA: return colour.zyxw;                                                             \
     default: return colour;                                                                        \

@@ -53,7 +53,7 @@ constexpr ChannelOrder kChannelOrders[] = {
     {CL_DEPTH, "r", Allows::Depths},
     {CL_sRGBA, "rgba", Allows::Srgb},
     {CL_sBGRA, "bgra", Allows::Srgb},
-    {CL_RA, "ra", Allows::All, false},
+    {CL_RA, "ra", Allows::All},
     {CL_Rx, "rx", Allows::All, false},
     {CL_RGx, "rgx", Allows::All, false},
     {CL_RGB, "rgb", Allows::All, false},

@@ -64,8 +64,11 @@ TEST_F(Images, NormalizedChannelsSurviveReadingAndWriting) {
     int2 at = (int2)(get_global_id(0), get_global_id(1));
     write_imagef(out, at, read_imagef(in, at));
   })");
-  for (const auto [order, channels] :
-       {std::pair<cl_channel_order, size_t>{CL_R, 1}, {CL_A, 1}, {CL_RG, 2}, {CL_RGBA, 4}}) {
+  for (const auto [order, channels] : {std::pair<cl_channel_order, size_t>{CL_R, 1},
+                                       {CL_A, 1},
+                                       {CL_RG, 2},
+                                       {CL_RA, 2},
+                                       {CL_RGBA, 4}}) {
     expectCopiedExactly<cl_uchar>(kernel, {order, CL_UNORM_INT8}, channels);
     expectCopiedExactly<cl_ushort>(kernel, {order, CL_UNORM_INT16}, channels);
     expectCopiedExactly<cl_char>(kernel, {order, CL_SNORM_INT8}, channels);
@@ -95,6 +98,8 @@ TEST_F(Images, ChannelsReachTheirPlaceInTheColour) {
       ElementsAre(2, 3, 4, 255));
   EXPECT_THAT((colourOf<int, cl_int>("read_imagei", {CL_A, CL_SIGNED_INT32}, {-70000})),
               ElementsAre(0, 0, 0, -70000));
+  EXPECT_THAT((colourOf<int, cl_short>("read_imagei", {CL_RA, CL_SIGNED_INT16}, {5, -6})),
+              ElementsAre(5, 0, 0, -6));
   EXPECT_THAT((colourOf<float, cl_half>("read_imagef", {CL_LUMINANCE, CL_HALF_FLOAT}, {0xc100})),
               ElementsAre(-2.5, -2.5, -2.5, 1));
 }
