@@ -15,7 +15,8 @@ struct BackEdge {
 };
 
 /// The loops around those operations, apart from the ones that get on by themselves: they retry
-/// a compare-and-swap with a fresh value, or update another address each time.
+/// a compare-and-swap with the value last seen, or update another address whatever they have read.
+/// If there are any, also the loops that branch on a volatile load.
 llvm::SmallVector<BackEdge> findWaitingLoops(llvm::Function &kernel);
 
 } // namespace trefoil::compiler

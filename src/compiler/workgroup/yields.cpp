@@ -12,16 +12,25 @@ using namespace llvm;
 namespace trefoil::compiler {
 namespace {
 
-/// The ways in that resuming adds bypass some definitions. Those values move to the frame.
-void keepBypassedValues(Function &gang, Instruction &frameStart, FrameLayout &frame) {
+/// The ways in that resuming adds bypass some definitions. Those values become variables.
+void demoteBypassedValues(Function &gang) {
   DominatorTree dominators(gang);
   SmallVector<Instruction *> bypassed;
   for (Instruction &value : instructions(gang))
-    if (any_of(value.uses(), [&](const Use &use) { return !dominators.dominates(&value, use); }))
+    if (!isa<AllocaInst>(value) &&
+        any_of(value.uses(), [&](const Use &use) { return !dominators.dominates(&value, use); }))
       bypassed.push_back(&value);
+  for (Instruction *value : bypassed)
+    DemoteRegToStack(*value);
+}
+
+/// The group's gangs share the stack.
+void moveVariablesToFrame(Function &gang, Instruction &frameStart, FrameLayout &frame) {
+  SmallVector<AllocaInst *> variables;
+  for (Instruction &instruction : instructions(gang))
+    if (auto *variable = dyn_cast<AllocaInst>(&instruction)) variables.push_back(variable);
   IRBuilder<> builder(frameStart.getNextNode());
-  for (Instruction *value : bypassed) {
-    AllocaInst *variable = DemoteRegToStack(*value);
+  for (AllocaInst *variable : variables) {
     uint64_t bytes = gang.getDataLayout().getTypeAllocSize(variable->getAllocatedType());
     variable->replaceAllUsesWith(builder.CreatePtrAdd(
         &frameStart, builder.getInt64(frame.reserve(bytes, variable->getAlign()))));
@@ -43,18 +52,14 @@ bool insertYields(Function &kernel) {
 void makeResumable(Function &gang, uint64_t progressOffset, FrameLayout &frame,
                    Optimizer &optimizer) {
   optimizer.run(gang, "mem2reg,adce");
-  SmallVector<Instruction *> yields, returns, variables;
+  SmallVector<Instruction *> yields, returns;
   for (Instruction &instruction : instructions(gang)) {
     if (isPrimitive(&instruction, Primitive::Yield)) yields.push_back(&instruction);
     if (isa<ReturnInst>(instruction)) returns.push_back(&instruction);
-    if (isa<AllocaInst>(instruction)) variables.push_back(&instruction);
   }
 
   BasicBlock *start = &gang.getEntryBlock();
   IRBuilder<> builder(BasicBlock::Create(gang.getContext(), "dispatch", &gang, start));
-  // What is left on the stack lasts for one widened instruction only.
-  for (Instruction *variable : variables)
-    variable->moveBefore(*builder.GetInsertBlock(), builder.GetInsertPoint());
   CallInst *frameStart = callPrimitive(builder, Primitive::GangFrame);
   Value *progress = builder.CreatePtrAdd(frameStart, builder.getInt64(progressOffset));
   BasicBlock *idle = BasicBlock::Create(gang.getContext(), "finished", &gang);
@@ -73,7 +78,8 @@ void makeResumable(Function &gang, uint64_t progressOffset, FrameLayout &frame,
     builder.CreateStore(number, progress);
     builder.CreateRetVoid();
   }
-  keepBypassedValues(gang, *frameStart, frame);
+  demoteBypassedValues(gang);
+  moveVariablesToFrame(gang, *frameStart, frame);
 }
 
 } // namespace trefoil::compiler
