@@ -17,18 +17,19 @@
   }
 
 // The x coordinate counts bytes, and the components lie in successive rows.
+#define OWN_BYTE(T, x) (x + ownLane() * sizeof(T))
 #define OF_IMAGE(T, N, suffix, READABLE, WRITABLE)                                                 \
   BUILTIN T##N intel_sub_group_block_read##suffix##N(READABLE image2d_t image, int2 at) {          \
     T##N value;                                                                                    \
     FOR_COMPONENTS(N, i) {                                                                         \
-      COMPONENT(N, value, i) = read_##T(DESCRIPTOR(image), at.x + ownLane() * sizeof(T), at.y + i); \
+      COMPONENT(N, value, i) = read_##T(DESCRIPTOR(image), OWN_BYTE(T, at.x), at.y + i);           \
     }                                                                                              \
     return value;                                                                                  \
   }                                                                                                \
   BUILTIN void intel_sub_group_block_write##suffix##N(WRITABLE image2d_t image, int2 at,           \
                                                       T##N value) {                                \
     FOR_COMPONENTS(N, i) {                                                                         \
-      write_##T(DESCRIPTOR(image), at.x + ownLane() * sizeof(T), at.y + i, COMPONENT(N, value, i)); \
+      write_##T(DESCRIPTOR(image), OWN_BYTE(T, at.x), at.y + i, COMPONENT(N, value, i));           \
     }                                                                                              \
   }
 
@@ -36,7 +37,7 @@
 #define ELEMENTS(T)                                                                                \
   typedef T __attribute__((aligned(1))) Unaligned_##T;                                             \
   HELPER T read_##T(Image image, int x, int y) {                                                   \
-    int texel = texelBits(image) / 8, bytes = image->width * texel;                                   \
+    int texel = texelBits(image) / 8, bytes = image->width * texel;                                \
     global uchar *row = rowOf(image, (int3)(0, clamp(y, 0, (int)image->height - 1), 0));           \
     if (x >= 0 && x <= bytes - (int)sizeof(T)) return *(global Unaligned_##T *)(row + x);          \
     T value = 0;                                                                                   \
@@ -47,7 +48,7 @@
     return value;                                                                                  \
   }                                                                                                \
   HELPER void write_##T(Image image, int x, int y, T value) {                                      \
-    int bytes = image->width * (texelBits(image) / 8);                                                  \
+    int bytes = image->width * (texelBits(image) / 8);                                             \
     if ((uint)y >= image->height) return;                                                          \
     global uchar *row = rowOf(image, (int3)(0, y, 0));                                             \
     if (x >= 0 && x <= bytes - (int)sizeof(T))                                                     \

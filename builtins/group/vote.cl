@@ -32,7 +32,9 @@ BUILTIN int sub_group_elect(void) { return ownLane() == firstActiveLane(); }
   }
 FOR_ALL_TYPES_AND_HALF(FOR_SCALAR, WITH_FIRST_LANE)
 
-BUILTIN uint4 sub_group_ballot(int predicate) { return asBallot(__trefoil_lanes_ballot(predicate)); }
+BUILTIN uint4 sub_group_ballot(int predicate) {
+  return asBallot(__trefoil_lanes_ballot(predicate));
+}
 BUILTIN int sub_group_inverse_ballot(uint4 ballot) { return (bitsOf(ballot) & ownBit()) != 0; }
 BUILTIN int sub_group_ballot_bit_extract(uint4 ballot, uint index) {
   return ballot[index / 32 % 4] >> index % 32 & 1;
