@@ -55,8 +55,7 @@ cl_command_queue createQueue(Context &context, Device &device, const cl_queue_pr
   require(size <= DeviceQueue::kMaxBytes, CL_INVALID_VALUE, "CL_QUEUE_SIZE is {}; the limit is {}",
           size, DeviceQueue::kMaxBytes);
   auto queue = std::make_shared<DeviceQueue>(context, device, properties, std::move(copy), size);
-  if (properties & CL_QUEUE_ON_DEVICE_DEFAULT) queue = queue->becomeDefault(/*replaces=*/false);
-  return queue->publish();
+  return properties & CL_QUEUE_ON_DEVICE_DEFAULT ? queue->publishDefault() : queue->publish();
 }
 
 void describe(Queue &queue, cl_command_queue_info param, Reply reply) {
@@ -108,7 +107,7 @@ cl_int clSetDefaultDeviceCommandQueue(cl_context handle, cl_device_id deviceHand
     require(queue && &queue->context() == &context && &queue->device() == &device,
             CL_INVALID_COMMAND_QUEUE,
             "the queue is not an on-device queue of this context and device");
-    queue->becomeDefault(/*replaces=*/true);
+    queue->becomeDefault();
   });
 }
 

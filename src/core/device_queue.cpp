@@ -38,11 +38,17 @@ std::shared_ptr<DeviceQueue> DeviceQueue::defaultOf(const Context &context, cons
   return queue && queue->referenceCount() > 0 ? queue : nullptr;
 }
 
-std::shared_ptr<DeviceQueue> DeviceQueue::becomeDefault(bool replaces) {
+void DeviceQueue::becomeDefault() {
   const std::lock_guard guard(defaults().mutex);
-  if (auto current = defaultOf(context(), device()); current && !replaces) return current;
   defaults().queues[{&context(), &device()}] = share(*this);
-  return share(*this);
+}
+
+// Under the lock, as another thread would take a default queue without references for released.
+cl_command_queue DeviceQueue::publishDefault() {
+  const std::lock_guard guard(defaults().mutex);
+  if (const auto current = defaultOf(context(), device())) return current->publish();
+  becomeDefault();
+  return publish();
 }
 
 DeviceQueue::Room DeviceQueue::takeRoom(std::uint64_t captureBytes) {

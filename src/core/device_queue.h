@@ -28,8 +28,9 @@ public:
   static DeviceQueue *from(Queue *queue);
   /// Null if there is none, or if the application has released it.
   static std::shared_ptr<DeviceQueue> defaultOf(const Context &context, const Device &device);
-  /// Returns the default queue, which is this one unless there was one and `replaces` is false.
-  std::shared_ptr<DeviceQueue> becomeDefault(bool replaces);
+  void becomeDefault();
+  /// Publishes the default queue, which is this one unless there is one already.
+  cl_command_queue publishDefault();
 
   cl_uint bytes() const { return bytes_; }
   /// Null if the queue is full.

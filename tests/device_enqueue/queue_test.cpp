@@ -1,6 +1,9 @@
 // On-device queues, as the host and as kernels see them.
 #include "device_enqueue/device_queue_test.h"
 
+#include <latch>
+#include <thread>
+
 namespace trefoil::test {
 namespace {
 
@@ -23,6 +26,22 @@ TEST_F(DeviceQueues, ThereIsOneDefaultUntilItIsReplacedOrReleased) {
   EXPECT_EQ(currentDefault(), other.get());
   other = {};
   EXPECT_EQ(currentDefault(), nullptr);
+}
+
+TEST_F(DeviceQueues, ThreadsThatAskAtOnceGetTheSameDefault) {
+  defaultQueue = {};
+  for (int round = 0; round < 200; ++round) {
+    std::array<Queue, 2> queues;
+    std::latch start(queues.size());
+    const auto ask = [&](size_t index) {
+      start.arrive_and_wait();
+      queues[index] = deviceQueue(1024, CL_QUEUE_ON_DEVICE_DEFAULT);
+    };
+    std::jthread other(ask, 1);
+    ask(0);
+    other.join();
+    ASSERT_EQ(queues[0].get(), queues[1].get());
+  }
 }
 
 TEST_F(DeviceQueues, HostAndDeviceQueuesCannotStandForEachOther) {
