@@ -1,5 +1,6 @@
 // What an enqueued block sees, and how its program holds it.
 #include "device_enqueue/device_queue_test.h"
+#include "guest/guest_test.h"
 
 #include <fmt/format.h>
 
@@ -235,6 +236,26 @@ TEST_F(Blocks, AChildThatCannotBeCompiledFailsItsParent) {
   const auto out = zeros<cl_int>(1);
   EXPECT_EQ(outcome(parent(source), out), CL_OUT_OF_RESOURCES);
   EXPECT_THAT(read(out), ElementsAre(::testing::Lt(0)));
+}
+
+using CheckedBlocks = Guest;
+
+TEST_F(CheckedBlocks, ACapturedPointerHasTheExtentOfTheParentsArgument) {
+  inNewProcess(
+      [] {
+        setenv("TREFOIL_CHECK", "1", 1);
+        const std::array<cl_queue_properties, 3> properties{
+            CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0};
+        run(build(R"(kernel void f(global int *out, queue_t q) {
+              global int *rest = out + 1;
+              enqueue_kernel(q, 0, ndrange_1D(8), ^{ rest[get_global_id(0)] = 1; });
+            })",
+                  "-cl-std=CL2.0"),
+            {.global = 1}, zeros<cl_int>(8),
+            create<Queue>(clCreateCommandQueueWithProperties, context(), device(),
+                          properties.data()));
+      },
+      "out-of-bounds write.*'capture at byte 16', which has 32 bytes");
 }
 
 } // namespace
