@@ -138,6 +138,8 @@ Storage::Storage(std::size_t bytes) : bytes_(bytes) {
     const std::size_t offset = staggered ? nextStagger() : 0;
     data_ = static_cast<std::byte *>(heapBlock_) +
             (offset - reinterpret_cast<std::uintptr_t>(heapBlock_)) % period;
+    // Programs multiply a new buffer by 0 and add to it, and the heap's leftovers are often NaNs.
+    std::fill_n(data_, bytes, std::byte{});
   } catch (...) {
     bytesInUse -= bytes;
     throw;
