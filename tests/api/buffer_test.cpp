@@ -32,6 +32,16 @@ struct Buffers : HostTest {
   }
 };
 
+TEST_F(Buffers, ASmallOneHoldsNoLeftoversOfTheHeap) {
+  for (int round = 0; round < 20; ++round) {
+    const Buffer<cl_int> fresh{
+        create<Memory>(clCreateBuffer, context(), CL_MEM_READ_WRITE, 4000, nullptr), 1000};
+    EXPECT_THAT(read(fresh), testing::Each(0));
+    const std::vector<cl_int> ones(fresh.count, -1);
+    check(clEnqueueWriteBuffer(queue(), fresh, CL_TRUE, 0, 4000, ones.data(), 0, nullptr, nullptr));
+  }
+}
+
 TEST_F(Buffers, CopiedHostDataIsCapturedAtCreation) {
   for (const size_t bytes : {3, 5'000'001}) {
     const auto original = randomBytes(bytes);
