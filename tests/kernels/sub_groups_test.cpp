@@ -139,6 +139,31 @@ TEST_F(Groups, ShufflesReadTheLaneThatTheyName) {
              });
 }
 
+TEST_F(Groups, ShufflesMoveValuesThatFillManyRegisters) {
+  expectEach(R"(uint from = (uint)x % get_sub_group_size();
+                result = sub_group_shuffle((double)x, from);
+                result += 1000 * sub_group_shuffle((char)x, from);)",
+             [](const Item &item) {
+               return 1001 * item.subGroup[unsigned(item.own()) % item.subGroup.size()];
+             });
+}
+
+TEST_F(Groups, ALoopBroadcastsEachLaneInTurnWhileSubGroupsTakeTurns) {
+  expectEach(R"(local atomic_int rounds;
+                if (get_local_linear_id() == 0) atomic_init(&rounds, 0);
+                barrier(CLK_LOCAL_MEM_FENCE);
+                for (uint i = 0; i < get_sub_group_size() && atomic_load(&rounds) >= 0; i++) {
+                  result += i * sub_group_broadcast(x, i);
+                  atomic_fetch_add(&rounds, 1);
+                })",
+             [](const Item &item) {
+               int result = 0, lane = 0;
+               for (int other : item.subGroup)
+                 result += lane++ * other;
+               return result;
+             });
+}
+
 TEST_F(Groups, ClustersRotationsAndIntelShufflesStayInTheirRuns) {
   expectEach(
       "result = sub_group_clustered_reduce_add(x, 4) + 1000 * sub_group_clustered_rotate(x, -1, 4)"
@@ -171,7 +196,8 @@ TEST_F(Groups, EachSubGroupKeepsItsOwnResultAcrossABarrier) {
 TEST_F(Groups, WorkGroupFunctionsFollowEachOtherInALoop) {
   expectEach(R"(for (int round = 0; round <= work_group_any(x > 0); round++) {
                   result += work_group_scan_inclusive_add(x + round);
-                  result += 3 * work_group_reduce_min((double)x) + 7 * work_group_broadcast(x, 1, 0);
+                  result += 3 * work_group_reduce_min((double)x);
+                  result += 7 * work_group_broadcast(x, 1, 0);
                 })",
              [](const Item &item) {
                int once = sum(item.group.first(item.linearId + 1)) +
@@ -208,6 +234,62 @@ TEST_F(Groups, AWorkItemMayWaitForALaterOneWithoutAskingAboutItsGroup) {
   EXPECT_EQ(read(order), tabulate(80, [](int i) { return i % 7 == 3 ? 0 : i * (i % 3 + 1); }));
 }
 
+class Waiting : public ClTest {
+protected:
+  /// Runs `statements` in three sub-groups, numbered `me`, and gives the `cells` that they leave.
+  static std::vector<cl_int> cellsAfter(std::string_view statements, const char *options = "") {
+    auto kernel = build(fmt::format(R"(kernel void f(volatile global int *cells) {{
+      int me = get_sub_group_id();
+      if (get_sub_group_local_id() == 0) {{ {} }}
+    }})",
+                                    statements),
+                        options);
+    auto cells = zeros<cl_int>(3);
+    run(kernel, {.global = 48, .local = 48}, cells);
+    return read(cells);
+  }
+};
+
+TEST_F(Waiting, ACompareAndSwapMayWaitForAValueThatTheLoopCounts) {
+  EXPECT_THAT(cellsAfter(R"(for (int turn = 2 - me; turn < 9;)
+                              if (atomic_cmpxchg(cells, turn, turn + 1) == turn) turn += 3;)"),
+              testing::ElementsAre(9, 0, 0));
+}
+
+TEST_F(Waiting, AConsumerMayStayAtAnEmptySlot) {
+  EXPECT_THAT(cellsAfter(R"(if (me == 0) for (int n = 0; n < 2;) n += atomic_and(&cells[n], 6) & 1;
+                            else atomic_or(&cells[me - 1], 2 * me + 1);)"),
+              testing::ElementsAre(2, 4, 0));
+}
+
+TEST_F(Waiting, ASemaphoreMayBeWatchedBeforeItIsTaken) {
+  EXPECT_THAT(cellsAfter(R"(int seen;
+                            if (me == 2) atomic_add(cells, 5);
+                            else do seen = *cells;
+                                 while (!seen || atomic_cmpxchg(cells, seen, seen - 1) != seen);)"),
+              testing::ElementsAre(3, 0, 0));
+}
+
+TEST_F(Waiting, WhatALoopWaitsForMayPassThroughPrivateMemory) {
+  for (const char *options : {"", "-g"})
+    EXPECT_THAT(cellsAfter(R"(int seen[8] = {0};
+                              if (me == 2) atomic_inc(cells);
+                              else do seen[cells[1]] = atomic_or(cells, 0);
+                                   while (!seen[cells[2]]);)",
+                           options),
+                testing::ElementsAre(1, 0, 0));
+}
+
+TEST_F(Waiting, ALockWhoseOwnerWaitsMayBeWatchedWithoutAnAtomic) {
+  EXPECT_THAT(cellsAfter(R"(volatile global int *lock = cells, *go = cells + 1;
+                            if (me == 2) atomic_inc(go);
+                            do while (*lock) {} while (atomic_xchg(lock, 1));
+                            while (!atomic_or(go, 0)) {}
+                            cells[2]++;
+                            atomic_xchg(lock, 0);)"),
+              testing::ElementsAre(0, 1, 3));
+}
+
 TEST_F(Groups, BlockReadsAndWritesStrideByTheSubGroupSize) {
   auto kernel = build(R"(kernel void swap_halves(global uint *values) {
     global uint *block = values + 32 * get_sub_group_id();
@@ -220,7 +302,9 @@ TEST_F(Groups, BlockReadsAndWritesStrideByTheSubGroupSize) {
 
 TEST_F(Groups, BlockAccessToAnImageCountsBytesAndStopsAtTheEdge) {
   auto kernel = build(R"(kernel void shift(read_only image2d_t in, write_only image2d_t out) {
-    intel_sub_group_block_write2(out, (int2)(4, 0), intel_sub_group_block_read2(in, (int2)(-4, 1)));
+    uint2 texels = intel_sub_group_block_read2(in, (int2)(-4, 1));
+    intel_sub_group_block_write(out, (int2)(4, 0), texels.x);
+    intel_sub_group_block_write_ui(out, (int2)(4, 1), texels.y);
   })");
   const cl_image_format format{CL_R, CL_UNSIGNED_INT32};
   auto image = [&](std::vector<cl_int> &texels) {
