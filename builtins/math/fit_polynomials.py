@@ -117,7 +117,7 @@ def fits(precision: str) -> list[Fit]:
                   lambda x: mp.rgamma(1 + x)),
         Fit("stirling", "gamma(x) = x^(x - 1/2) e^-x P(t), t = 1 / x", 0, 0.125, pick(4, 9),
             lambda t: stirling_correction(1 / t)),
-    ] + pick(float_only_fits(), [])
+    ] + (float_only_fits() if precision == "float" else [])
 
 
 def alternating_peaks(errors: list[Real], count: int) -> list[int]:
