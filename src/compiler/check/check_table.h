@@ -39,7 +39,8 @@ struct Site {
 };
 
 enum class ObjectKind : std::uint8_t {
-  Unknown,   ///< A pointer that was loaded or made from an integer: it has no bounds.
+  Unknown,   ///< A pointer that was loaded or made from an integer: only its address tells its
+             ///< object.
   Unchecked, ///< The built-in library's own memory.
   Argument,
   Private,

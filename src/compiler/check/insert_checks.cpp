@@ -5,6 +5,7 @@
 #include "compiler/check/accesses.h"
 #include "compiler/check/expose_faults.h"
 #include "compiler/check/pointer_origins.h"
+#include "compiler/check/private_traces.h"
 #include "compiler/check/unwritten_values.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
@@ -109,7 +110,9 @@ public:
     for (Step &step : steps)
       for (const Access &access : accessesOf(*step.instruction))
         addAccess(step, access);
+    privateTraces.addLoads(kernel, origins, traces);
     propagateTraces(kernel, traces);
+    privateTraces.addStores(traces);
     // While the operands are still those that the traces are known for.
     auto stored = map_to_vector(reverse(steps), [&](Step &step) { return checkOperands(step); });
     // Last first, as splitting a block moves the rest of it.
@@ -204,6 +207,7 @@ private:
     // A call that reads memory copies it elsewhere.
     if (isa<CallInst>(instruction)) used.insert(used.begin(), traces.lookup(&instruction));
     Value *stored = isWrittenByHost(step) ? std::exchange(used.front(), nullptr) : nullptr;
+    if (privateTraces.keepsTrace(instruction)) used.front() = nullptr;
     for (Value *trace : used)
       if (trace) {
         Value *isSpoiled = IRBuilder<>(&instruction).CreateIsNotNull(trace);
@@ -273,6 +277,7 @@ private:
   PointerOrigins origins;
   SmallPtrSet<const Instruction *, 32> releasable;
   Traces traces;
+  PrivateTraces privateTraces;
   DenseMap<Type *, AllocaInst *> slots;
   CallInst *item = nullptr; ///< Gives the host's state for this work-item.
 };

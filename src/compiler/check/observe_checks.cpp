@@ -79,13 +79,16 @@ WorkItem *enter(const Geometry *geometry, const Table *table, std::uint64_t grou
 
 Verdict read(WorkItem *item, std::uint32_t site, std::uint32_t object, std::uint64_t offset,
              std::uintptr_t address, std::uint64_t bytes) noexcept {
-  return item->checker->read({*item, site, object, offset, address, bytes});
+  GroupChecker &checker = *item->checker;
+  return checker.read(checker.resolve({*item, site, object, offset, address, bytes}));
 }
 
 Verdict write(WorkItem *item, std::uint32_t site, std::uint32_t object, std::uint64_t offset,
               std::uintptr_t address, std::uint64_t bytes, const void *value,
               Verdict trace) noexcept {
-  return item->checker->write({*item, site, object, offset, address, bytes}, value, trace);
+  GroupChecker &checker = *item->checker;
+  return checker.write(checker.resolve({*item, site, object, offset, address, bytes}), value,
+                       trace);
 }
 
 void useUnwritten(WorkItem *item, Verdict trace) noexcept { item->checker->useUnwritten(trace); }

@@ -157,7 +157,27 @@ TEST_F(Bounds, NullPointersAreNotFollowed) {
               isOneReport("write through a null pointer"));
 }
 
-TEST_F(Bounds, PointersOfUnknownOriginAreTrusted) {
+TEST_F(Bounds, APointerFromMemoryHasTheBoundsOfWhatItPointsInto) {
+  auto kernel =
+      build(R"(kernel void planes(global int *a, global int *b, int pick, long i, long j) {
+    local int even[4], odd[4];
+    global int *planes[2] = {a, b + 1};
+    local int *tiles[2] = {even, odd};
+    planes[pick][i] = 1;
+    tiles[pick][j] = 1;
+  })");
+  auto a = ints(4), b = ints(4);
+  const cl_long near = 2, far = cl_long{1} << 36;
+  EXPECT_EQ(reportsOf(kernel, {1}, a, b, 1, near, near), "");
+  EXPECT_THAT(read(b), ElementsAre(0, 0, 0, 1));
+  EXPECT_THAT(reportsOf(kernel, {1}, a, b, 1, near + 1, near),
+              isOneReport("out-of-bounds write", "offset 16 of global argument 1 'b'"));
+  EXPECT_THAT(reportsOf(kernel, {1}, a, b, 0, -far, near), isOneReport("argument 0 'a'"));
+  EXPECT_THAT(reportsOf(kernel, {1}, a, b, 0, near, far),
+              isOneReport("<source>:6:", "of the group's local memory"));
+}
+
+TEST_F(Bounds, PointersOfUnknownOriginAreFollowed) {
   auto kernel = build3(R"(kernel void hidden(global int *a, global int *out) {
     local int tile[16];
     int own = 0, i = get_global_id(0);

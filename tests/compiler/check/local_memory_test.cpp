@@ -74,6 +74,23 @@ TEST_F(Unwritten, AValueIsTracedToItsReadOnceItIsUsed) {
               isOneReport("<source>:2:", "offset 4 of local argument 1 'tile'"));
 }
 
+TEST_F(Unwritten, PrivateArraysPassAValueOnUntilItIsUsedOrReplaced) {
+  auto kernel = build(R"(kernel void edge(global int *out, int valid, int wanted, int replace) {
+    local int tile[4];
+    int operands[4], sums[4] = {0};
+    for (int i = 0; i < valid; i++) tile[i] = i;
+    for (int i = 0; i < 4; i++) operands[i] = tile[i];
+    for (int i = 0; i < 4; i++) sums[i] += 2 * operands[i];
+    if (replace) sums[valid] = 9;
+    for (int i = 0; i < wanted; i++) out[i] = sums[i];
+  })");
+  auto out = ints(4);
+  EXPECT_EQ(reportsOf(kernel, {1}, out, 3, 3, 0) + reportsOf(kernel, {1}, out, 3, 4, 1), "");
+  EXPECT_THAT(read(out), ElementsAre(0, 2, 4, 9));
+  EXPECT_THAT(reportsOf(kernel, {1}, out, 3, 4, 0),
+              isOneReport("uninitialized", "<source>:5:", "offset 12 of local variable 'tile'"));
+}
+
 TEST_F(Unwritten, BranchesAndAtomicUpdatesUseTheValue) {
   auto kernel = build(R"(kernel void uses(global int *out, int clear) {
     local int flag, count;

@@ -94,6 +94,8 @@ std::uint32_t GroupChecker::actingItem(const Attempt &attempt) const {
 bool GroupChecker::isInBounds(const Attempt &attempt) {
   const Bounds &bounds = launch.objects[attempt.object];
   bool fits = bounds.holds(attempt.offset, attempt.bytes);
+  if (attempt.object == kUnknownObject && attempt.base() - localBegin < localBytes)
+    fits = Bounds{.bytes = localBytes}.holds(attempt.address - localBegin, attempt.bytes);
   bool isNull = bounds.bytes == MemoryExtent::kUnknown && attempt.address < kNullPageBytes;
   if (fits && !isNull) return true;
   report(faultOf(fits ? FaultKind::NullPointer : FaultKind::OutOfBounds, attempt));
@@ -246,7 +248,8 @@ void GroupChecker::passSubGroupBarrier(const WorkItem &item) {
 Fault GroupChecker::faultOf(FaultKind kind, const Attempt &attempt) const {
   std::uint64_t offset = launch.objects[attempt.object].start + attempt.offset;
   if (attempt.object == kUnknownObject)
-    offset = attempt.address - (isLocal(attempt) ? localBegin : 0);
+    offset =
+        attempt.address - (isLocal(attempt) || kind == FaultKind::OutOfBounds ? localBegin : 0);
   return {.kind = kind,
           .site = attempt.site,
           .actor = {group, sites[attempt.site].isByGroup ? kWholeGroup : attempt.item.index},

@@ -23,6 +23,9 @@ struct Attempt {
   std::uint64_t offset;
   std::uintptr_t address;
   std::uint64_t bytes;
+
+  /// The pointer that the offset was added to.
+  std::uintptr_t base() const { return address - offset; }
 };
 
 /// A thread runs one group at a time, from start to end, and has one of these for a launch.
@@ -36,6 +39,15 @@ public:
   /// Item 0 starts a group. Its local memory is [localBegin, localEnd).
   WorkItem &enter(std::uint64_t group, std::uint32_t item, std::uintptr_t localBegin,
                   std::uintptr_t localEnd);
+
+  /// Finds the object of a pointer whose origin the compiler could not see.
+  Attempt resolve(Attempt attempt) const {
+    if (attempt.object != kUnknownObject) return attempt;
+    attempt.object = launch.argumentAt(attempt.base(), attempt.address, attempt.bytes);
+    if (attempt.object != kUnknownObject)
+      attempt.offset = attempt.address - launch.objects[attempt.object].pointer;
+    return attempt;
+  }
 
   Verdict read(const Attempt &attempt) {
     const Bounds &bounds = launch.objects[attempt.object];

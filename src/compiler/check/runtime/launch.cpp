@@ -60,6 +60,7 @@ Launch::Launch(const Table &table, const KernelSignature &signature, const Geome
     objects[kFirstArgument + i] = {
         .bytes = extent.bytes,
         .start = extent.begin ? address - reinterpret_cast<std::uintptr_t>(extent.begin) : 0,
+        .pointer = extent.begin && extent.bytes != MemoryExtent::kUnknown ? address : 0,
         .isReadOnly = extent.isReadOnly || kind == ArgumentKind::ConstantPointer,
         .isWatched = kind == ArgumentKind::LocalPointer || mayBeWritten(extent, table, arguments)};
   }
@@ -70,6 +71,22 @@ std::pair<Size3, Size3> Launch::groupAt(std::uint64_t linearId) const {
   for (unsigned d = 0; d < 3; ++d)
     size[d] = std::min(size[d], geometry.globalSize[d] - id[d] * size[d]);
   return {id, size};
+}
+
+std::uint32_t Launch::argumentAt(std::uintptr_t base, std::uintptr_t address,
+                                 std::uint64_t bytes) const {
+  std::uint32_t readOnly = kUnknownObject, overrun = kUnknownObject;
+  for (std::uint32_t i = kFirstArgument; i < kFirstArgument + signature.arguments.size(); ++i) {
+    const Bounds &bounds = objects[i];
+    if (!bounds.pointer) continue;
+    if (bounds.holds(address - bounds.pointer, bytes)) {
+      if (!bounds.isReadOnly) return i;
+      readOnly = i;
+    } else if (bounds.holds(base - bounds.pointer, 1)) {
+      overrun = i;
+    }
+  }
+  return readOnly != kUnknownObject ? readOnly : overrun;
 }
 
 Size3 unflatten(std::uint64_t linearId, const Size3 &size) {

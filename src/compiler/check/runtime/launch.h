@@ -9,7 +9,8 @@ namespace trefoil::compiler::check {
 /// An object of the table, with what the launch adds.
 struct Bounds {
   std::uint64_t bytes = MemoryExtent::kUnknown;
-  std::uint64_t start = 0; ///< Where in it the argument points.
+  std::uint64_t start = 0;    ///< Where in it the argument points.
+  std::uintptr_t pointer = 0; ///< The argument itself, if it points to memory of known size.
   bool isReadOnly = false;
   bool isWatched = false; ///< Its accesses are recorded, since some may conflict.
 
@@ -34,6 +35,10 @@ struct Launch {
 
   /// A group's ids, and its size, which is smaller at the end of a non-uniform range.
   std::pair<Size3, Size3> groupAt(std::uint64_t linearId) const;
+
+  /// The argument that an access belongs to, if its pointer was loaded or made from an integer:
+  /// one that holds the access, or else one that holds `base`. Gives kUnknownObject for none.
+  std::uint32_t argumentAt(std::uintptr_t base, std::uintptr_t address, std::uint64_t bytes) const;
 
   const Table &table;
   const KernelSignature &signature;
