@@ -1,5 +1,7 @@
 #include "core/trace_file.h"
 
+#include "contract/file_size_limit.h"
+
 #include <fcntl.h>
 #include <nlohmann/json.hpp>
 #include <sys/stat.h>
@@ -88,6 +90,7 @@ void TraceFile::flush() noexcept {
 }
 
 bool TraceFile::append() noexcept {
+  const FileSizeSignalBlock block;
   lockByte(descriptor_, kAppending, F_WRLCK);
   struct stat file{};
   if (fstat(descriptor_, &file) != 0) return false;

@@ -135,7 +135,7 @@ TEST_F(Timeline, AnyNameStaysText) {
 }
 
 TEST_F(Timeline, AFileThatCannotGrowStaysValid) {
-  const Outcome outcome = trace("sh -c \"trap '' XFSZ; ulimit -f 200; subject many-at-once\"");
+  const Outcome outcome = trace("sh -c \"ulimit -f 200; subject many-at-once\"");
   EXPECT_EQ(outcome.status, 0);
   EXPECT_THAT(outcome.errors, HasSubstr("t.json: File too large"));
 }

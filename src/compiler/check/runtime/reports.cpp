@@ -1,5 +1,7 @@
 #include "compiler/check/runtime/reports.h"
 
+#include "contract/file_size_limit.h"
+
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Support/FormatVariadic.h>
 
@@ -90,8 +92,9 @@ private:
   std::string memory() const {
     std::string size = fault.count ? bytesText(fault.count) : "bytes";
     if (fault.object == kUnknownObject) {
-      if (fault.kind == FaultKind::LocalRace || fault.kind == FaultKind::Unwritten)
-        return formatv("{0} at offset {1} of the group's local memory", size, fault.offset);
+      if (fault.kind != FaultKind::GlobalRace && fault.kind != FaultKind::NullPointer)
+        return formatv("{0} at offset {1} of the group's local memory", size,
+                       std::int64_t(fault.offset));
       return formatv("{0} at address {1:x}", size, fault.offset);
     }
     std::string text =
@@ -138,6 +141,7 @@ bool isFirstInProcess(const std::string &identity) {
 
 /// In one write, so that processes can share the file.
 bool append(const std::string &path, const std::string &text) {
+  const FileSizeSignalBlock block;
   std::FILE *file = std::fopen(path.c_str(), "ae");
   if (!file) return false;
   bool isWritten = std::fputs(text.c_str(), file) >= 0;
