@@ -13,8 +13,17 @@ namespace {
 constexpr const char *kToleratedErrors[] = {"incompatible-pointer-types", "int-conversion",
                                             "implicit-int"};
 
-std::string extensionArgument() {
+/// Programs were built with just these before the device had more, so the list never changes.
+constexpr const char *kPlainExtensions =
+    ",+cl_khr_3d_image_writes,+cl_khr_byte_addressable_store,+cl_khr_fp64"
+    ",+cl_khr_global_int32_base_atomics,+cl_khr_global_int32_extended_atomics"
+    ",+cl_khr_local_int32_base_atomics,+cl_khr_local_int32_extended_atomics"
+    ",+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics"
+    ",+__opencl_c_3d_image_writes,+__opencl_c_fp64,+__opencl_c_images,+__opencl_c_int64";
+
+std::string extensionArgument(bool isPlain) {
   std::string argument = "-cl-ext=-all";
+  if (isPlain) return argument + kPlainExtensions;
   for (const Extension &extension : kDeviceExtensions)
     argument.append(",+").append(extension.name);
   for (std::string_view feature : kLanguageFeatures)
@@ -36,7 +45,7 @@ void defineExtensionMacros(std::vector<std::string> &arguments) {
 
 void selectLanguage(const CompileOptions &options, std::vector<std::string> &arguments) {
   llvm::append_values(arguments, "-x", options.isCxx() ? "clcpp" : "cl", "-D__OPENCL_VERSION__=310",
-                      "-DCL_VERSION_3_1=310", extensionArgument());
+                      "-DCL_VERSION_3_1=310");
   // A function that lacks a `return` comes back to its caller, as it does in C.
   if (options.isCxx()) arguments.emplace_back("-fno-strict-return");
   // OpenCL C 3.1 is 3.0 with extensions that the device has anyway.
@@ -74,9 +83,12 @@ std::vector<std::string> clangArguments(const CompileOptions &options, DebugInfo
       std::string(builtins.all ? kFullOpenClHeader : kBaseOpenClHeader), "-include",
       kCorrectionsHeader};
   if (!builtins.all) arguments.emplace_back("-fdeclare-opencl-builtins");
-  if (builtins.intelSubGroups) llvm::append_values(arguments, "-include", kIntelSubGroupHeader);
+  if (builtins.intelSubGroups && !builtins.isPlain)
+    llvm::append_values(arguments, "-include", kIntelSubGroupHeader);
   selectLanguage(options, arguments);
-  if (builtins.laterExtensions || !options.isVersion1()) defineExtensionMacros(arguments);
+  arguments.push_back(extensionArgument(builtins.isPlain));
+  if (!builtins.isPlain && (builtins.laterExtensions || !options.isVersion1()))
+    defineExtensionMacros(arguments);
   requestDebugInfo(options.debug ? DebugInfo::Full : debugInfo, arguments);
   // Tells the back end that the application asked for it, and not a setting.
   if (options.debug) llvm::append_values(arguments, "-dwarf-debug-flags", "-g");

@@ -18,7 +18,8 @@ namespace {
 using namespace llvm;
 
 /// Clang cannot declare Intel's sub-group functions on demand, so their part of its full header is
-/// cut out. It names images by a macro that OpenCL C 1.x lacks.
+/// cut out. It names images by a macro that OpenCL C 1.x lacks, and declares the `_ui` block
+/// writes for read-only images by mistake.
 std::string intelSubGroupHeader() {
   const StringRef all = fullHeaderText();
   const StringRef part = all.slice(all.find("#if defined(cl_intel_subgroups)"),
@@ -32,6 +33,10 @@ std::string intelSubGroupHeader() {
 #define __conv __attribute__((convergent))
 )" + part.str() +
          R"(
+void __ovld __conv intel_sub_group_block_write_ui(write_only image2d_t, int2, uint);
+void __ovld __conv intel_sub_group_block_write_ui2(write_only image2d_t, int2, uint2);
+void __ovld __conv intel_sub_group_block_write_ui4(write_only image2d_t, int2, uint4);
+void __ovld __conv intel_sub_group_block_write_ui8(write_only image2d_t, int2, uint8);
 #undef __ovld
 #undef __conv
 #pragma OPENCL EXTENSION all : disable

@@ -29,6 +29,23 @@ struct Adjustments {
   bool operator==(const Adjustments &) const = default;
 };
 
+/// A file's name and an offset. Unlike Clang's locations, it means the same in every run.
+using Place = std::pair<std::string, unsigned>;
+
+Place placeOf(clang::SourceLocation location, const clang::SourceManager &sources) {
+  return {sources.getPresumedLoc(location, false).getFilename(), sources.getFileOffset(location)};
+}
+
+struct ClangRun : CompiledSource {
+  std::vector<Place> firstError;                ///< Where it is, and where a macro spells it.
+  std::vector<std::pair<Place, Place>> skipped; ///< By `#if` and its like.
+
+  bool skips(const Place &place) const {
+    return llvm::any_of(
+        skipped, [&](const auto &range) { return range.first <= place && place <= range.second; });
+  }
+};
+
 /// Clang's code generator crashes on `queue == CLK_NULL_QUEUE`, where it takes the 0 for a pointer.
 void mendNullQueues(clang::Stmt *root) {
   for (llvm::SmallVector<clang::Stmt *> pending{root}; !pending.empty();) {
@@ -54,8 +71,10 @@ public:
       auto *variable = llvm::dyn_cast<clang::VarDecl>(declaration);
       if (clang.getLangOpts().Blocks)
         mendNullQueues(variable ? variable->getInit() : declaration->getBody());
-      if (variable && variable->isInvalidDecl() && namesBuiltin(*variable))
+      if (variable && variable->isInvalidDecl() && namesBuiltin(*variable)) {
         adjustments.builtins.laterExtensions = false;
+        return false; // The look-up has declared it once more, and a use could crash Clang.
+      }
       auto *function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
       if (!function) continue;
       // Clang would not emit a function that is both inline and noinline.
@@ -101,11 +120,30 @@ public:
                         const clang::Diagnostic &diagnostic) override {
     if (diagnostic.getID() == clang::diag::err_return_value_with_address_space)
       qualifiedFunctions.push_back(diagnostic.getLocation());
+    if (level >= clang::DiagnosticsEngine::Error && getNumErrors() == 0 &&
+        diagnostic.getLocation().isValid()) {
+      const clang::SourceManager &sources = diagnostic.getSourceManager();
+      firstError = {placeOf(sources.getExpansionLoc(diagnostic.getLocation()), sources),
+                    placeOf(sources.getSpellingLoc(diagnostic.getLocation()), sources)};
+    }
     TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
   }
 
   /// The names of functions whose return type has an address space.
   std::vector<clang::SourceLocation> qualifiedFunctions;
+  std::vector<Place> firstError;
+};
+
+struct SkipRecorder : clang::PPCallbacks {
+  SkipRecorder(const clang::SourceManager &sources, ClangRun &run) : sources(sources), run(run) {}
+
+  void SourceRangeSkipped(clang::SourceRange range, clang::SourceLocation) override {
+    if (sources.getFilename(range.getBegin()) == kBaseOpenClHeader) return;
+    run.skipped.emplace_back(placeOf(range.getBegin(), sources), placeOf(range.getEnd(), sources));
+  }
+
+  const clang::SourceManager &sources;
+  ClangRun &run;
 };
 
 /// A program may enable any extension of the device, also one for which Clang expects no pragma.
@@ -184,11 +222,11 @@ std::shared_ptr<clang::CompilerInvocation> makeInvocation(llvm::ArrayRef<std::st
 }
 
 /// One run of Clang. Gives no module if the source has errors.
-CompiledSource runClang(const SourceBuild &build, const CompileOptions &options,
-                        llvm::LLVMContext &context, Adjustments &adjustments) {
+ClangRun runClang(const SourceBuild &build, const CompileOptions &options,
+                  llvm::LLVMContext &context, Adjustments &adjustments) {
   // Clang finds columns quickly only in lines that end.
   const std::string text = std::string(build.source) + '\n';
-  CompiledSource result;
+  ClangRun result;
   llvm::raw_string_ostream log(result.log);
   clang::CompilerInstance clang(
       makeInvocation(clangArguments(options, build.debugInfo, adjustments.builtins)));
@@ -205,7 +243,11 @@ CompiledSource runClang(const SourceBuild &build, const CompileOptions &options,
   TokenWatcher watcher(clang.getPreprocessor(), adjustments.ignoredAddressSpaces);
   clang.getPreprocessor().addPPCallbacks(
       std::make_unique<ExtensionPragmas>(clang.getDiagnostics()));
+  if (adjustments.builtins.isPlain)
+    clang.getPreprocessor().addPPCallbacks(
+        std::make_unique<SkipRecorder>(clang.getSourceManager(), result));
   llvm::consumeError(action.Execute());
+  result.firstError = printer.firstError;
   if (!clang.getDiagnostics().hasErrorOccurred()) result.module = action.takeModule();
   result.usesClock = watcher.sawClockMacro();
   adjustments.builtins.intelSubGroups |= watcher.sawIntelSubGroupFunction();
@@ -230,6 +272,16 @@ void keepClangOnThisStack(llvm::function_ref<void()> job) {
   runBelowGap(job);
 }
 
+ClangRun runUntilAdjusted(const SourceBuild &build, const CompileOptions &options,
+                          llvm::LLVMContext &context, BuiltinChoice builtins) {
+  for (Adjustments adjustments{builtins};;) {
+    const Adjustments used = adjustments;
+    ClangRun run;
+    keepClangOnThisStack([&] { run = runClang(build, options, context, adjustments); });
+    if (adjustments == used) return run;
+  }
+}
+
 /// Makes the module independent of the compiler that made it and of other translation units.
 void makePortable(llvm::Module &module) {
   // C99 lets an inline function lack an external definition only if every call is inlined.
@@ -249,16 +301,22 @@ void makePortable(llvm::Module &module) {
 
 CompiledSource compileSource(const SourceBuild &build, llvm::LLVMContext &context) {
   const CompileOptions options = parseCompileOptions(build.options);
-  for (Adjustments adjustments;;) {
-    const Adjustments used = adjustments;
-    CompiledSource result;
-    keepClangOnThisStack([&] { result = runClang(build, options, context, adjustments); });
-    if (adjustments != used) continue;
-    if (!result.module) throw BuildError(BuildStatus::Failure, result.log);
-    makePortable(*result.module);
-    if (options.uniformGroups || options.isVersion1()) requireUniformGroups(*result.module);
-    return result;
+  ClangRun run = runUntilAdjusted(build, options, context, {});
+  if (!run.module && options.hasPlainDialect()) {
+    // Optional features claim names, and make `int *` generic. An error in the code that a program
+    // has for such a feature stands, though.
+    ClangRun plain = runUntilAdjusted(build, options, context, {.isPlain = true});
+    const auto isSkipped = [&](const Place &place) { return plain.skips(place); };
+    if (plain.module && llvm::none_of(run.firstError, isSkipped)) {
+      llvm::append_range(plain.observations.types, run.observations.types);
+      llvm::append_range(plain.observations.digests, run.observations.digests);
+      run = std::move(plain);
+    }
   }
+  if (!run.module) throw BuildError(BuildStatus::Failure, run.log);
+  makePortable(*run.module);
+  if (options.uniformGroups || options.isVersion1()) requireUniformGroups(*run.module);
+  return std::move(run);
 }
 
 } // namespace trefoil::compiler

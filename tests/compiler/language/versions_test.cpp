@@ -54,6 +54,32 @@ TEST_F(Versions, ProgramMayUseTheNameOfAnExtensionsFunction) {
             2);
 }
 
+TEST_F(Versions, ProgramWithoutOptionalFeaturesMayUseTheirNames) {
+  for (const char *standard : {"-cl-std=CL1.2 -Werror", "-cl-std=CL3.0 -Werror"})
+    for (const char *source :
+         {"typedef struct { short x, y; } half2; int f(void) { return (half2){1, 2}.y; }",
+          "constant int HALF_MAX = 2; int f(void) { return HALF_MAX; }",
+          "constant int get_sub_group_size = 2; int f(void) { return get_sub_group_size; }",
+          "constant int read_pipe = 2; int f(void) { int x; x = read_pipe; return x; }",
+          "typedef int queue_t; queue_t to_global(void) { return 2; }\n#define f to_global\n",
+          "#ifndef cl_khr_fp16\n#define half int\n#endif\nint f(void) { half x = 2; return x; }"})
+      EXPECT_EQ(resultOf(buildProgram(source + kernelWith("out[0] = f();"), standard)), 2);
+}
+
+TEST_F(Versions, Version3ProgramMayTakeAPlainPointerToBePrivate) {
+  const std::string source = "void set(private int *p) { *p = 2; } void f(int *p) { set(p); }" +
+                             kernelWith("int x; f(&x); out[0] = x;");
+  EXPECT_EQ(resultOf(buildProgram(source, "-cl-std=CL3.0")), 2);
+  EXPECT_THAT(buildFailure(source, kVersion2), HasSubstr("changes address space"));
+}
+
+TEST_F(Versions, ErrorInTheCodeForAFeatureFailsTheBuild) {
+  for (const char *fault : {"#error no", "int f(void) { return no; }", "#define out no no"})
+    EXPECT_THAT(
+        buildFailure(fmt::format("#ifdef cl_khr_fp16\n{}\n#endif\n", fault) + kernelWith("")),
+        HasSubstr("error: "));
+}
+
 TEST_F(Versions, LastGroupMayBeSmallerFromVersion2On) {
   auto out = zeros<cl_int>(10);
   run(build(kernelWith("local int last;"
