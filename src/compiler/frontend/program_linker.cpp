@@ -5,6 +5,7 @@
 #include "compiler/frontend/constructors.h"
 #include "compiler/frontend/executable_checks.h"
 #include "compiler/frontend/kernel_signatures.h"
+#include "compiler/frontend/plain_pointers.h"
 #include "compiler/jit/diagnostics.h"
 #include "compiler/library/program_variables.h"
 #include "compiler/library/spir.h"
@@ -68,6 +69,7 @@ std::unique_ptr<Module> linkModules(ArrayRef<StringRef> bitcodes, LLVMContext &c
     linker.linkInModule(orThrow(parseBitcodeFile({bitcode, "program"}, context)));
     errors.throwIfAny();
   }
+  reconcilePlainPointers(*program);
   return program;
 }
 

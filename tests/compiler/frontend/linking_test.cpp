@@ -50,6 +50,12 @@ TEST_F(Linking, FaultsNameTheFunction) {
               HasSubstr("calls 'answer' with other types"));
 }
 
+TEST_F(Linking, ABufferDoesNotPassForAPrivatePointer) {
+  Program user = compile("void set(int *p);" + kernelWith("set(out);"), {}, "-cl-std=CL3.0");
+  EXPECT_THAT(linkFailure({user, compile("void set(int *p) { *p = 1; }")}),
+              HasSubstr("calls 'set' with other types"));
+}
+
 TEST_F(Linking, InvalidOptionsAreRefused) {
   for (const char *options : {"-enable-link-options", "-no-such-option"}) {
     cl_int status = CL_SUCCESS;

@@ -110,6 +110,16 @@ TEST_F(Versions, OneObjectOfVersion1MakesALinkedProgramUniform) {
             CL_INVALID_WORK_GROUP_SIZE);
 }
 
+TEST_F(Versions, PlainPointersPassBetweenObjectsOfAnyVersions) {
+  const auto linked = [](const char *body, const char *caller, const char *callee) {
+    return link({compile("int *bump(int *p, int by);" + kernelWith(body), {}, caller),
+                 compile("int *bump(int *p, int by) { *p += by; return p; }", {}, callee)});
+  };
+  const char *body = "int x = 1; out[0] = *bump(bump(&x, 2), 3);";
+  EXPECT_EQ(resultOf(linked(body, "-cl-std=CL3.0", "-cl-std=CL1.2")), 6);
+  EXPECT_EQ(resultOf(linked(body, "-cl-std=CL1.2", "-cl-std=CL3.0")), 6);
+}
+
 TEST_F(Versions, RequiredSubGroupSizeIsReportedOrRefused) {
   const std::string source = "__attribute__((intel_reqd_sub_group_size(SIZE)))" + kernelWith("");
   EXPECT_EQ(infoText(clGetKernelInfo, build(source, "-DSIZE=8").get(), CL_KERNEL_ATTRIBUTES),
