@@ -1,5 +1,5 @@
 # The built-in library: every .cl file below this folder, compiled to bitcode and packed, and
-# libclc as the base that they overlay. docs/building-programs.md explains the conventions.
+# libclc as the base that they overlay. docs/builtins.md explains the conventions.
 find_program(TREFOIL_CLANG clang HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 find_file(TREFOIL_LIBCLC nvptx64--.bc PATH_SUFFIXES lib/clc share/clc REQUIRED)
 
