@@ -34,8 +34,6 @@ struct Stmt {
   std::vector<Expr> exprs;
   std::vector<Block> blocks;
   int id = 0;
-
-  bool isLoop() const { return kind == For || kind == DoWhile; }
 };
 
 inline Stmt assign(const Expr &place, const Expr &value) { return {Stmt::Assign, {place, value}}; }
