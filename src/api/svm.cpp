@@ -7,28 +7,6 @@ using namespace trefoil;
 
 namespace {
 
-using FreeFunction = void(CL_CALLBACK *)(cl_command_queue, cl_uint, void **, void *);
-
-class FreeWork final : public runtime::Work {
-public:
-  FreeWork(Queue &queue, std::span<void *const> pointers, FreeFunction function, void *userData)
-      : queue_(share(queue)), pointers_(pointers.begin(), pointers.end()), function_(function),
-        userData_(userData) {}
-
-private:
-  void run(std::uint64_t, std::uint64_t, unsigned) noexcept override {
-    if (function_)
-      return function_(queue_->handle(), pointers_.size(), pointers_.data(), userData_);
-    for (const void *pointer : pointers_)
-      queue_->context().allocations.remove(pointer);
-  }
-
-  std::shared_ptr<Queue> queue_;
-  std::vector<void *> pointers_;
-  FreeFunction function_;
-  void *userData_;
-};
-
 void requireValidSvmFlags(cl_svm_mem_flags flags) {
   require((flags & ~(kKernelAccessFlags | CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS)) == 0,
           CL_INVALID_VALUE, "flags {:#x} has bits that shared virtual memory does not take", flags);
@@ -64,7 +42,7 @@ cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void **listed, Fr
   return apiCall(__func__, queue, [&] {
     Submission submission(queue, waitCount, waitList, event);
     const auto pointers = optionalList(listed, count, "svm_pointers");
-    auto work = std::make_unique<FreeWork>(submission.queue(), pointers, function, userData);
+    auto work = freeWork(submission.queue(), pointers, function, userData);
     // Held, so that no other allocation takes an address that is also freed in another way.
     for (const void *pointer : pointers)
       if (pointer && !function)

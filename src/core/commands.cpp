@@ -1,6 +1,7 @@
 #include "core/commands.h"
 
 #include "core/event.h"
+#include "core/queue.h"
 #include "runtime/kernel_work.h"
 #include "runtime/run_now.h"
 #include "runtime/transfer.h"
@@ -39,6 +40,26 @@ private:
 
   NativeFunction function_;
   runtime::ArgumentBlock arguments_;
+};
+
+class FreeWork final : public runtime::Work {
+public:
+  FreeWork(Queue &queue, std::span<void *const> pointers, FreeFunction function, void *userData)
+      : queue_(share(queue)), pointers_(pointers.begin(), pointers.end()), function_(function),
+        userData_(userData) {}
+
+private:
+  void run(std::uint64_t, std::uint64_t, unsigned) noexcept override {
+    if (function_)
+      return function_(queue_->handle(), pointers_.size(), pointers_.data(), userData_);
+    for (const void *pointer : pointers_)
+      queue_->context().allocations.remove(pointer);
+  }
+
+  std::shared_ptr<Queue> queue_;
+  std::vector<void *> pointers_;
+  FreeFunction function_;
+  void *userData_;
 };
 
 } // namespace
@@ -84,6 +105,11 @@ std::unique_ptr<runtime::Work> nativeKernelWork(Context &context, NativeFunction
   auto work = std::make_unique<NativeKernel>(function, std::move(block));
   work->owners = std::move(owners);
   return work;
+}
+
+std::unique_ptr<runtime::Work> freeWork(Queue &queue, std::span<void *const> pointers,
+                                        FreeFunction function, void *userData) {
+  return std::make_unique<FreeWork>(queue, pointers, function, userData);
 }
 
 void copyNow(const Place &destination, const Place &source, const Size3 &box) {

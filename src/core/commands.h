@@ -36,6 +36,12 @@ std::unique_ptr<runtime::Work> nativeKernelWork(Context &context, NativeFunction
                                                 std::span<const std::byte> arguments,
                                                 std::span<const BufferArgument> buffers);
 
+class Queue;
+using FreeFunction = void(CL_CALLBACK *)(cl_command_queue, cl_uint, void **, void *);
+/// Frees shared allocations, or has `function` do it if there is one.
+std::unique_ptr<runtime::Work> freeWork(Queue &queue, std::span<void *const> pointers,
+                                        FreeFunction function, void *userData);
+
 /// Gives a new memory object its first contents, before the application can change them.
 void copyNow(const Place &destination, const Place &source, const Size3 &box);
 

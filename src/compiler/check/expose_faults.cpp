@@ -5,6 +5,7 @@
 #include "compiler/check/accesses.h"
 #include "compiler/check/vector_components.h"
 #include "compiler/library/builtin_names.h"
+#include "compiler/specialize/inliner.h"
 #include "contract/compiler.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -16,8 +17,6 @@ using namespace llvm;
 
 namespace trefoil::compiler::check {
 namespace {
-
-constexpr uint64_t kMaxInstructions = 4'000'000;
 
 constexpr StringLiteral kDivisionMarker = "trefoil.division";
 constexpr StringLiteral kDenseCopy = "trefoil.dense_copy", kPaddedCopy = "trefoil.padded_copy";

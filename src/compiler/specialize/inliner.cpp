@@ -12,8 +12,6 @@ using namespace llvm;
 namespace trefoil::compiler {
 namespace {
 
-/// Inlining can grow a program exponentially. The largest real kernels stay below a tenth of this.
-constexpr uint64_t kMaxInstructions = 4'000'000;
 /// Beyond this, code generation takes five seconds or more.
 constexpr uint64_t kMaxQuickInstructions = 40'000;
 constexpr uint64_t kFewestKeptInstructions = 200;

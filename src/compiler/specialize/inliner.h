@@ -5,6 +5,9 @@
 
 namespace trefoil::compiler {
 
+/// Inlining can grow a program exponentially. The largest real kernels stay below a tenth of this.
+inline constexpr std::uint64_t kMaxInstructions = 4'000'000;
+
 /// Inlines all functions but the library's slow paths. Where that would give a huge kernel made of
 /// copies of a few long functions, and `mayKeepCalls`, it leaves those out of line. They use
 /// no primitive, lane operation or local variable. Throws CompileError.
