@@ -3,6 +3,7 @@
 #include "compiler/address_spaces.h"
 #include "contract/compiler.h"
 
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -44,10 +45,23 @@ void requireWithinLimit(const Function &function, uint64_t size) {
 }
 
 /// A built-in such as `log`: a function of its arguments alone, but with a branch for rare cases.
-/// LLVM can merge and hoist its calls, but not its inlined body.
+/// LLVM can merge and hoist its calls, but not its inlined body. A slow path that such a branch
+/// calls is none: it is defined only for the arguments that the branch lets through.
 bool isBranchingFormula(const Function &function) {
   return function.doesNotAccessMemory() && function.willReturn() && function.size() > 1 &&
-         !function.getName().starts_with("program.");
+         !function.getName().starts_with("program.") &&
+         !function.hasFnAttribute(Attribute::NoInline);
+}
+
+/// A hoisted call may get poison that the program would never have passed, and branch on it.
+void allowSpeculation(Function &formula) {
+  if (formula.isSpeculatable()) return;
+  formula.setSpeculatable();
+  IRBuilder<> builder(&*formula.getEntryBlock().begin());
+  for (Argument &argument : formula.args()) {
+    Value *frozen = builder.CreateFreeze(&argument);
+    argument.replaceUsesWithIf(frozen, [&](Use &use) { return use.getUser() != frozen; });
+  }
 }
 
 bool namesLocalVariable(const Value *operand) {
@@ -117,7 +131,7 @@ private:
     bool isFormula = isBranchingFormula(function);
     bool isLong =
         function.getInstructionCount() >= kFewestKeptInstructions && function.hasNUsesOrMore(2);
-    if (isFormula) function.setSpeculatable();
+    if (isFormula) allowSpeculation(function);
     if (isFormula || (isLong && keeps == kLongFunctionsToo)) staysCalled.insert(&function);
   }
 

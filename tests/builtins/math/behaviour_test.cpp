@@ -1,4 +1,5 @@
 // What the math functions promise beyond their error limits, and their less common overloads.
+#include "samples.h"
 #include "support/cl_test.h"
 
 #include <fmt/format.h>
@@ -39,6 +40,33 @@ protected:
     return read(values);
   }
 };
+
+// Work on shared values leaves the loop over work-items, and must not take a slow path with it.
+TEST_P(MathPromises, AnArgumentThatAllWorkItemsShareGivesTheSameResult) {
+  for (const MathFunction &function : mathFunctions()) {
+    if (function.isFloatOnly && GetParam() != std::string_view("float")) continue;
+    Kernel kernel = build(fmt::format(R"(
+      #define TO_REAL convert_{0}
+      #define TO_BITS convert_{1}
+      {0} evaluate({0} x) {{
+        {0} y = 1 - x, z = x, part;
+        int n = 3, count;
+        return ({2});
+      }}
+      kernel void f(global int *agrees, global double *copies, double shared) {{
+        size_t i = get_global_id(0);
+        {0} a = evaluate(shared), b = evaluate(copies[i]);
+        agrees[i] = a == b || (isnan(a) && isnan(b));
+      }})",
+                                      GetParam(), GetParam()[0] == 'f' ? "uint" : "ulong",
+                                      function.expression));
+    for (const double x : specialValues<float>()) {
+      auto agrees = zeros<cl_int>(40);
+      run(kernel, {.global = 40}, agrees, buffer(std::vector(40, x)), x);
+      ASSERT_THAT(read(agrees), Each(1)) << function.expression << " with x = " << x;
+    }
+  }
+}
 
 TEST_P(MathPromises, SineAndCosineNeverExceedOne) {
   std::vector<double> xs(20000);
