@@ -5,6 +5,7 @@
 #include "compiler/analysis/memory_access.h"
 #include "compiler/analysis/primitives.h"
 
+#include <llvm/Analysis/IVDescriptors.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -49,11 +50,21 @@ bool callsSlowPath(const Instruction &instruction) {
   return call && call->hasFnAttr(Attribute::Cold);
 }
 
-bool isStreaming(const Loop &loop, LoopWalks &walks) {
+/// Floating-point sums must stay in order, and a hash or a random number needs the one before it.
+bool letsRoundsOverlap(PHINode &phi, Loop &loop, LoopWalks &walks) {
+  InductionDescriptor counter;
+  RecurrenceDescriptor sum;
+  return phi.getType()->isIntOrPtrTy() &&
+         (InductionDescriptor::isInductionPHI(&phi, &loop, &walks.evolution, counter) ||
+          RecurrenceDescriptor::isReductionPHI(&phi, &loop, sum));
+}
+
+/// Whether LLVM can run the loop's rounds in lanes, if work-items do not.
+bool isStreaming(Loop &loop, LoopWalks &walks) {
   return loop.getNumBlocks() == 1 && walks.evolution.hasLoopInvariantBackedgeTakenCount(&loop) &&
          all_of(*loop.getHeader(), [&](Instruction &instruction) {
-           // Floating-point sums must stay in order.
-           if (isa<PHINode>(instruction)) return instruction.getType()->isIntOrPtrTy();
+           if (auto *phi = dyn_cast<PHINode>(&instruction))
+             return letsRoundsOverlap(*phi, loop, walks);
            if (!isa<LoadInst, StoreInst>(instruction)) return !instruction.mayReadOrWriteMemory();
            Type *type = getLoadStoreType(&instruction);
            return !type->isVectorTy() &&
@@ -76,7 +87,7 @@ CostModel::CostModel(Function &kernel, const Target &target, bool smallBuffers)
     : kernel(kernel), target(target), smallBuffers(smallBuffers) {
   LoopWalks walks(kernel);
   DenseMap<const Loop *, double> rounds{{nullptr, 1}};
-  for (const Loop *loop : walks.loops.getLoopsInPreorder()) {
+  for (Loop *loop : walks.loops.getLoopsInPreorder()) {
     unsigned exact = walks.evolution.getSmallConstantTripCount(loop);
     unsigned most = walks.evolution.getSmallConstantMaxTripCount(loop);
     double trips = exact ? exact : most ? std::min<double>(most, kAssumedTrips) : kAssumedTrips;

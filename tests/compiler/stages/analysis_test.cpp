@@ -168,6 +168,27 @@ TEST_F(Planning, ALongKernelWhoseVectorsFillTheRegistersIsNotWidened) {
   EXPECT_EQ(chosen.reason, Plan::OwnVectors);
 }
 
+TEST_F(Planning, ALoopWhoseRoundsDependOnEachOtherGetsLanes) {
+  Plan chosen = plan(R"(
+    br label %loop
+  loop:
+    %k = phi i32 [0, %entry], [%next, %loop]
+    %state = phi i64 [%x, %entry], [%mixed, %loop]
+    %high = lshr i64 %state, 29
+    %folded = xor i64 %state, %high
+    %product = mul i64 %folded, 6364136223846793005
+    %mixed = add i64 %product, 1
+    %next = add i32 %k, 1
+    %done = icmp eq i32 %next, 1000
+    br i1 %done, label %after, label %loop
+  after:
+    %p = getelementptr i64, ptr addrspace(1) %out, i64 %x
+    store i64 %mixed, ptr addrspace(1) %p
+    ret void)",
+                     Effort::Normal);
+  EXPECT_EQ(chosen.width, 16U);
+}
+
 TEST_F(Planning, ASpinLockGetsOneLane) {
   Plan chosen = plan(R"(
     br label %spin
