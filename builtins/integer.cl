@@ -13,6 +13,20 @@
 FOR_WIDTHS(MULTIPLY_24, int)
 FOR_WIDTHS(MULTIPLY_24, uint)
 
+// Lanes multiply 32 bits by 32. In this order, no sum of the four products carries.
+#define MUL_HI_64(T, N)                                                                            \
+  BUILTIN u##T##N mul_hi(u##T##N x, u##T##N y) {                                                   \
+    u##T##N x_low = x & UINT_MAX, y_low = y & UINT_MAX;                                            \
+    u##T##N first = (x >> 32) * y_low + (x_low * y_low >> 32);                                     \
+    u##T##N second = x_low * (y >> 32) + (first & UINT_MAX);                                       \
+    return (x >> 32) * (y >> 32) + (first >> 32) + (second >> 32);                                 \
+  }                                                                                                \
+  BUILTIN T##N mul_hi(T##N x, T##N y) {                                                            \
+    u##T##N high = mul_hi(AS(u##T##N, x), AS(u##T##N, y));                                         \
+    return AS(T##N, high - AS(u##T##N, x >> 63 & y) - AS(u##T##N, y >> 63 & x));                   \
+  }
+FOR_WIDTHS(MUL_HI_64, long)
+
 #define MAD_HI(T, N)                                                                               \
   BUILTIN T##N mad_hi(T##N x, T##N y, T##N z) { return WRAPPING(T, N, mul_hi(x, y), +, z); }
 FOR_SIGNED(FOR_WIDTHS, MAD_HI)
