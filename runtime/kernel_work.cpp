@@ -20,7 +20,8 @@ public:
       : bytesPerSeat_(bytesPerSeat), pages_(bytesPerSeat * seats) {}
 
   /// Taken when the launch is enqueued, so that the caller learns of a lack of memory.
-  static std::shared_ptr<const Scratch> atLeast(std::size_t bytesPerSeat, unsigned seats) {
+  static std::shared_ptr<const Scratch> atLeast(std::size_t usedBytes, unsigned seats) {
+    const std::size_t bytesPerSeat = usedBytes + 2 * kMarginBytes;
     struct Latest {
       std::weak_ptr<const Scratch> inUse;
       std::shared_ptr<const Scratch> kept;
@@ -45,9 +46,16 @@ public:
     return scratch;
   }
 
-  std::byte *ofSeat(unsigned seat) const { return pages_.data() + seat * bytesPerSeat_; }
+  /// Idle lanes of a masked access reach past an array, as in `if (id > 0) s[id - 1]`. That takes
+  /// hundreds of cycles if the page there is absent, so this touches one on either side.
+  std::byte *prepare(unsigned seat, std::size_t usedBytes) const {
+    std::byte *start = pages_.data() + seat * bytesPerSeat_ + kMarginBytes;
+    start[-1] = start[usedBytes + kMarginBytes - 1] = {};
+    return start;
+  }
 
 private:
+  static constexpr std::size_t kMarginBytes = 4096;
   static constexpr std::size_t kFewestBytes = 512 << 10;
   static constexpr std::size_t kMostBytesKept = 32 << 20;
 
@@ -71,8 +79,8 @@ public:
 
   void run(std::uint64_t first, std::uint64_t end, unsigned seat) noexcept override {
     const DefaultFloatingPoint environment;
-    entry_(arguments_.bytes().data(), &geometry_, scratch_ ? scratch_->ofSeat(seat) : nullptr,
-           first, end);
+    std::byte *scratch = scratch_ ? scratch_->prepare(seat, geometry_.scratchBytes) : nullptr;
+    entry_(arguments_.bytes().data(), &geometry_, scratch, first, end);
   }
 
 private:
