@@ -1,11 +1,12 @@
 #include "compiler/analysis/cost_model.h"
 
+#include "compiler/analysis/adjacent_accesses.h"
 #include "compiler/analysis/lane_operations.h"
-#include "compiler/analysis/loop_walks.h"
 #include "compiler/analysis/memory_access.h"
 #include "compiler/analysis/primitives.h"
 
 #include <llvm/Analysis/IVDescriptors.h>
+#include <llvm/Analysis/LoopIterator.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -32,6 +33,13 @@ constexpr double kAtomicCycles = 10;
 /// Lanes that have left a loop wait for the slowest.
 constexpr double kDivergentLoopPenalty = 1.5;
 
+constexpr double kLoadLatency = 5;
+constexpr double kFloatLatency = 3;
+/// The CPU runs ahead into the code after a loop, which hides the rest of its latency.
+constexpr double kExposedLatency = 0.7;
+/// Longer loops have enough else to do.
+constexpr unsigned kMaxChainedLoopSize = 100;
+
 bool isFree(const Instruction &instruction) {
   return isa<PHINode, FreezeInst, AllocaInst, LifetimeIntrinsic, AddrSpaceCastInst, BitCastInst>(
              instruction) ||
@@ -50,6 +58,24 @@ bool callsSlowPath(const Instruction &instruction) {
   return call && call->hasFnAttr(Attribute::Cold);
 }
 
+double latencyOf(const Instruction &instruction) {
+  if (isFree(instruction) || isa<GetElementPtrInst, ZExtInst, TruncInst>(instruction)) return 0;
+  if (isa<LoadInst>(instruction)) return kLoadLatency;
+  return isa<FPMathOperator>(instruction) ? kFloatLatency : 1;
+}
+
+/// The cycles from one value of a loop's variable to the next.
+double roundLatency(const PHINode &variable, LoopBlocksRPO &blocks, const BasicBlock *latch) {
+  DenseMap<const Value *, double> readyAt{{&variable, 0}};
+  for (const BasicBlock *block : blocks)
+    for (const Instruction &instruction : *block)
+      for (const Value *operand : instruction.operands())
+        if (readyAt.contains(operand) && &instruction != &variable)
+          readyAt[&instruction] = std::max(readyAt.lookup(&instruction),
+                                           readyAt.lookup(operand) + latencyOf(instruction));
+  return readyAt.lookup(variable.getIncomingValueForBlock(latch));
+}
+
 /// Floating-point sums must stay in order, and a hash or a random number needs the one before it.
 bool letsRoundsOverlap(PHINode &phi, Loop &loop, LoopWalks &walks) {
   InductionDescriptor counter;
@@ -66,10 +92,8 @@ bool isStreaming(Loop &loop, LoopWalks &walks) {
            if (auto *phi = dyn_cast<PHINode>(&instruction))
              return letsRoundsOverlap(*phi, loop, walks);
            if (!isa<LoadInst, StoreInst>(instruction)) return !instruction.mayReadOrWriteMemory();
-           Type *type = getLoadStoreType(&instruction);
-           return !type->isVectorTy() &&
-                  walks.stepOf(instruction) ==
-                      int64_t(instruction.getDataLayout().getTypeStoreSize(type));
+           return !getLoadStoreType(&instruction)->isVectorTy() &&
+                  walks.stepOf(instruction) == bytesOf(instruction);
          });
 }
 
@@ -95,10 +119,17 @@ CostModel::CostModel(Function &kernel, const Target &target, bool smallBuffers)
     rounds[loop] = total;
     if (trips >= kAssumedTrips && isStreaming(*loop, walks))
       streamingLoops.insert(loop->getHeader());
+    rowWalks.insert_range(findRowWalks(*loop, walks));
   }
   for (const BasicBlock &block : kernel)
     frequencies[&block] = rounds[walks.loops.getLoopFor(&block)] *
                           (any_of(block, callsSlowPath) ? kRareFrequency : 1);
+  for (const AccessRun &run : findAdjacentRuns(kernel, [](const Instruction &) { return true; }))
+    for (const Instruction *access : run)
+      runLengths[access] = run.size();
+  for (Loop *loop : walks.loops.getLoopsInPreorder())
+    if (loop->isInnermost() && !streamingLoops.contains(loop->getHeader()))
+      stallCycles += stallCyclesOf(*loop, walks.loops);
 }
 
 double CostModel::registersFor(Type *type, unsigned width) const {
@@ -124,18 +155,44 @@ double CostModel::scalarCyclesOf(const Instruction &instruction) const {
                                                          : kScalarCycles;
 }
 
-double CostModel::scalarCycles() const {
+double CostModel::scalarCyclesOf(const BasicBlock &block) const {
   double cycles = 0;
-  for (const Instruction &instruction : instructions(kernel)) {
+  for (const Instruction &instruction : block) {
     const auto *branch = dyn_cast<BranchInst>(&instruction);
     bool mayMispredict = branch && branch->isConditional() &&
                          frequency(branch->getSuccessor(0)) == frequency(branch->getSuccessor(1));
-    double speedUp =
-        streamingLoops.contains(instruction.getParent()) ? target.naturalWidth() / 2.0 : 1;
-    cycles += frequency(instruction.getParent()) / speedUp *
-              (mayMispredict ? kMispredictionCycles : scalarCyclesOf(instruction));
+    cycles += mayMispredict ? kMispredictionCycles : scalarCyclesOf(instruction);
   }
+  double speedUp = streamingLoops.contains(&block) ? target.naturalWidth() / 2.0 : 1;
+  return frequency(&block) * cycles / speedUp;
+}
+
+double CostModel::stallCyclesOf(Loop &loop, const LoopInfo &loops) const {
+  double busy = 0, latency = 0;
+  size_t size = 0;
+  for (const BasicBlock *block : loop.blocks()) {
+    busy += scalarCyclesOf(*block);
+    size += block->size();
+  }
+  if (size > kMaxChainedLoopSize) return 0;
+  LoopBlocksRPO blocks(&loop);
+  blocks.perform(&loops);
+  for (const PHINode &variable : loop.getHeader()->phis())
+    latency = std::max(latency, roundLatency(variable, blocks, loop.getLoopLatch()));
+  return std::max(0.0, frequency(loop.getHeader()) * kExposedLatency * latency - busy);
+}
+
+double CostModel::scalarCycles() const {
+  double cycles = stallCycles;
+  for (const BasicBlock &block : kernel)
+    cycles += scalarCyclesOf(block);
   return cycles;
+}
+
+unsigned CostModel::mergedWith(const Instruction &access, const LaneShapes &shapes) const {
+  bool isUnrolled = rowWalks.contains(&access) &&
+                    !shapes.control().nodeOf(access.getParent()).enclosing->diverges;
+  return isUnrolled ? kRowWalkUnrolling : runLengths.lookup_or(&access, 1);
 }
 
 double CostModel::accessCycles(const Instruction &access, const LaneShapes &shapes,
@@ -143,9 +200,11 @@ double CostModel::accessCycles(const Instruction &access, const LaneShapes &shap
   MemoryAccess plan = classifyAccess(access, shapes, smallBuffers);
   Type *type = getLoadStoreType(&access);
   double registers = registersFor(type, width);
-  double shuffles = type->isVectorTy() ? 3 * kVectorCycles * registers : 0;
-  double scattered =
-      width * (isa<LoadInst>(access) ? kGatherLaneCycles : kScatterLaneCycles) + shuffles;
+  double transposition = 3 * kVectorCycles * registers;
+  double shuffles = type->isVectorTy() ? transposition : 0;
+  double scattered = width * (isa<LoadInst>(access) ? kGatherLaneCycles : kScatterLaneCycles);
+  unsigned merged = plan.isNear ? mergedWith(access, shapes) : 1;
+  scattered = merged > 1 ? scattered / merged + transposition : scattered + shuffles;
   if (shapes.of(getLoadStorePointerOperand(&access)).kind == Shape::Computed) return scattered;
 
   double check = plan.needsCheck ? 4 * kVectorCycles : 0;

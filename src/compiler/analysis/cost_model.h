@@ -22,6 +22,10 @@ public:
 
 private:
   double scalarCyclesOf(const llvm::Instruction &instruction) const;
+  double scalarCyclesOf(const llvm::BasicBlock &block) const;
+  double stallCyclesOf(llvm::Loop &loop, const llvm::LoopInfo &loops) const;
+  /// How many adjacent accesses, itself included, share the cost of reaching each lane.
+  unsigned mergedWith(const llvm::Instruction &access, const LaneShapes &shapes) const;
   double accessCycles(const llvm::Instruction &access, const LaneShapes &shapes,
                       unsigned width) const;
 
@@ -31,6 +35,10 @@ private:
   llvm::DenseMap<const llvm::BasicBlock *, double> frequencies;
   /// Loops that walk along arrays, which LLVM vectorizes by itself when a gang is one work-item.
   llvm::SmallPtrSet<const llvm::BasicBlock *, 4> streamingLoops;
+  llvm::SmallPtrSet<const llvm::Instruction *, 8> rowWalks;
+  llvm::DenseMap<const llvm::Instruction *, unsigned> runLengths;
+  /// For which a lone work-item waits in loops whose rounds depend on each other.
+  double stallCycles = 0;
 };
 
 /// Of one work-item's private arrays.

@@ -16,6 +16,9 @@ struct Target {
 
   unsigned vectorBits = 128;
   unsigned vectorRegisters = 16;
+  /// The first-level cache holds only this many lines that are a multiple of `cacheWayBytes` apart.
+  unsigned cacheWays = 8;
+  unsigned cacheWayBytes = 4096;
   bool hasFma = false;
   bool hasMaskRegisters = false; ///< Masked loads and stores of every type cost no extra.
   bool hasMaskedLoads = false;   ///< At least for elements of 32 and 64 bits.

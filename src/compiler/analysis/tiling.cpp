@@ -42,6 +42,11 @@ public:
     bool isGatherBound = shareOf([&](const Instruction &i) { return isSpaced(i); }) > 0.3;
     if (facts.ownTiles && chooseRows(isGatherBound)) return;
     plan.breadthFirst = gainsFromBreadthFirst(kernel, plan.lanes());
+    if (plan.reason != Plan::Setting &&
+        shareOf([&](const Instruction &i) { return evictsOtherLanes(i); }) > 0.3) {
+      plan.width = std::min(plan.width, target.cacheWays);
+      return;
+    }
     // More lanes would only mean more streams of memory at once.
     if (isGatherBound) return;
     double pressure = pressureOf([](const Value *) { return true; });
@@ -55,6 +60,14 @@ private:
   bool isSpaced(const Instruction &instruction) const {
     if (!isAccess(instruction)) return false;
     return classifyAccess(instruction, shapes, facts.smallBuffers).kind == MemoryAccess::Spaced;
+  }
+
+  /// Each lane comes back to its cache line in the next round, if the others have left it there.
+  bool evictsOtherLanes(const Instruction &instruction) const {
+    if (!isSpaced(instruction) || !shapes.control().loops().getLoopFor(instruction.getParent()))
+      return false;
+    int64_t stride = classifyAccess(instruction, shapes, facts.smallBuffers).stride;
+    return stride % target.cacheWayBytes == 0;
   }
 
   double shareOf(function_ref<bool(const Instruction &)> selects) const {

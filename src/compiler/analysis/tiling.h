@@ -7,7 +7,7 @@
 
 namespace trefoil::compiler {
 
-/// Needs a plan whose width is one register, or forced. May multiply the width.
+/// Needs a plan whose width is one register, or forced. May change the width.
 void chooseTiling(Plan &plan, llvm::Function &kernel, const Specialization &facts,
                   const Target &target, const CostModel &costs);
 
