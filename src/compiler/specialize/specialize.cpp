@@ -114,6 +114,22 @@ void applyGeometry(Function &kernel, const Specialization &facts) {
   });
 }
 
+/// A `break` out of a scope leaves a loop's variables selected by the very test that ends the loop.
+/// That costs time, and hides that they step in each round.
+void resolveSelectsOnEdges(Function &kernel) {
+  for (BasicBlock &block : kernel) {
+    auto *branch = dyn_cast<BranchInst>(block.getTerminator());
+    if (!branch || branch->isUnconditional() || block.getUniqueSuccessor()) continue;
+    for (unsigned side : {0, 1})
+      for (PHINode &phi : branch->getSuccessor(side)->phis()) {
+        auto *select = dyn_cast<SelectInst>(phi.getIncomingValueForBlock(&block));
+        if (!select || select->getCondition() != branch->getCondition()) continue;
+        phi.setIncomingValueForBlock(&block, select->getOperand(1 + side));
+        if (select->use_empty()) select->eraseFromParent();
+      }
+  }
+}
+
 } // namespace
 
 void specializeKernel(Function &kernel, const KernelSignature &signature,
@@ -129,6 +145,7 @@ void specializeKernel(Function &kernel, const KernelSignature &signature,
   optimizer.run(kernel, kSimplify);
   expandBulkMemory(kernel);
   optimizer.run(kernel, kOptimizeLoops);
+  resolveSelectsOnEdges(kernel);
   resolveGenericPointers(kernel, optimizer); // Unrolling has freed those in arrays.
   optimizer.normalizeControlFlow(kernel);
 }
