@@ -1,4 +1,5 @@
-trefoil_add_test(kernel_tests SOURCES barriers_test.cpp lanes_test.cpp sub_groups_test.cpp)
+trefoil_add_test(kernel_tests SOURCES atomic_loops_test.cpp barriers_test.cpp lanes_test.cpp
+                                      sub_groups_test.cpp unspecified_values_test.cpp)
 foreach(width 1 4 16)
   trefoil_register_test(kernel_tests_width_${width} EXECUTABLE kernel_tests
                         ENVIRONMENT TREFOIL_VECTOR_WIDTH=${width} TREFOIL_EFFORT=2)

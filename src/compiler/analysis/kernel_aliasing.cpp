@@ -14,10 +14,10 @@ constexpr StringLiteral kDisjointBuffers = "trefoil-disjoint-buffers";
 unsigned spaceOf(const Value *pointer) { return pointer->getType()->getPointerAddressSpace(); }
 
 bool isSeparateObject(const Value *object) {
-  // Only the kernel is external. A helper may well get one local pointer twice.
+  // Only the kernel is external. A helper may well get one pointer twice.
   if (const auto *argument = dyn_cast<Argument>(object))
-    return (spaceOf(argument) == kLocal && argument->getParent()->hasExternalLinkage()) ||
-           argument->getParent()->hasFnAttribute(kDisjointBuffers);
+    return argument->getParent()->hasExternalLinkage() &&
+           (spaceOf(argument) == kLocal || argument->getParent()->hasFnAttribute(kDisjointBuffers));
   return isa<GlobalVariable>(object);
 }
 

@@ -3,12 +3,22 @@
 
 #include <llvm/IR/Function.h>
 
+#include <vector>
+
 namespace trefoil::compiler {
 
-/// Whether a loop holds an atomic exchange, or branches on what an atomic operation reads.
+/// Whether a loop holds an atomic exchange, or branches on what an atomic operation reads. Loops
+/// that count their rounds, or draw rising tickets up to a limit, end by themselves and are exempt.
 /// OpenCL promises such a loop no progress within a sub-group, but programs build locks this way.
 /// In lanes, one that spins would keep the lock's owner from going on.
 bool mayTakeLocks(llvm::Function &kernel);
+
+/// The blocks, header first, of each loop that only repeats a compare-and-swap with the value last
+/// seen until it succeeds. Such a loop waits for nobody, and is how programs add floats atomically.
+std::vector<std::vector<llvm::BasicBlock *>> findRetryLoops(llvm::Function &kernel);
+
+/// Starts the name of a function that holds such a loop.
+inline constexpr llvm::StringLiteral kRetryLoopName = "retry_loop";
 
 struct BackEdge {
   llvm::BasicBlock *latch, *header;

@@ -34,8 +34,10 @@ double idleGrowth(const Function &kernel, const CostModel &costs, const Target &
   return growth;
 }
 
-bool readsId(const Function &kernel, unsigned dimension) {
+/// Work-items that draw their tasks from a counter need no id to differ.
+bool differsAlong(const Function &kernel, unsigned dimension) {
   return any_of(instructions(kernel), [&](const Instruction &instruction) {
+    if (isa<AtomicRMWInst>(instruction)) return dimension == 0;
     return (isPrimitive(&instruction, Primitive::GlobalId) ||
             isPrimitive(&instruction, Primitive::LocalId)) &&
            asPrimitive(&instruction)->dimension == dimension;
@@ -96,7 +98,7 @@ Plan choosePlan(Function &kernel, const Specialization &facts, const Target &tar
   for (unsigned dimension = 0; dimension < 3; ++dimension) {
     uint64_t extent = facts.extent(dimension);
     bool isLastResort = dimension == 0 && forcedWidth;
-    if (!isLastResort && (extent == 1 || !readsId(kernel, dimension))) continue;
+    if (!isLastResort && (extent == 1 || !differsAlong(kernel, dimension))) continue;
     unsigned width = widest;
     if (extent && !forcedWidth) width = std::min<uint64_t>(width, bit_ceil(extent));
     if (!forcedWidth) best.reason = Plan::Cheapest;

@@ -1,6 +1,7 @@
 #include "compiler/debug/slow_causes.h"
 
 #include "compiler/analysis/lane_operations.h"
+#include "compiler/analysis/locks.h"
 #include "compiler/analysis/memory_access.h"
 #include "compiler/analysis/primitives.h"
 
@@ -191,6 +192,9 @@ SlowSpot SlowCauses::ofLaneByLane(const Instruction &instruction) const {
   if (callee.starts_with("printf"))
     return {"lane-by-lane call of printf", "each work-item prints its own text",
             "print from one work-item, under a condition on its id"};
+  if (callee.starts_with(kRetryLoopName))
+    return {"lane-by-lane compare-and-swap loop", "lanes would spoil each other's attempts",
+            "combine values in private or local memory first"};
   if (isa<MemIntrinsic>(instruction))
     return {"lane-by-lane copy", "a block of memory is moved as a whole",
             "copy the elements in a loop"};

@@ -79,7 +79,9 @@ std::vector<std::string> clangArguments(const CompileOptions &options, DebugInfo
       // No pass runs here. The level only makes Clang mark lifetimes and emit inline functions.
       "-O2",
       // Real kernels read memory through other types, and pass uninitialised values around.
-      "-relaxed-aliasing", "-no-enable-noundef-analysis", "-include",
+      "-relaxed-aliasing", "-no-enable-noundef-analysis",
+      // Or a cast of a constant that is out of range would be folded to poison.
+      "-fno-strict-float-cast-overflow", "-include",
       std::string(builtins.all ? kFullOpenClHeader : kBaseOpenClHeader), "-include",
       kCorrectionsHeader};
   if (!builtins.all) arguments.emplace_back("-fdeclare-opencl-builtins");

@@ -137,7 +137,8 @@ Function &Pipeline::lowerToEntryPoint(const Specialization &facts, VariantLayout
   layout.scratch = entry.scratch;
   kernel->eraseFromParent();
   removeUnusedDefinitions(*module);
-  relaxLocalAtomics(*entry.function);
+  for (Function &function : *module)
+    relaxLocalAtomics(function);
   target.applyTo(*entry.function);
   if (debugged)
     debugged->describeEntryPoint(*entry.function);

@@ -1,4 +1,4 @@
 trefoil_compiler_stage(trefoil_specialize
-  SOURCES bulk_memory.cpp flatten.cpp float_freedom.cpp generic_pointers.cpp
-          inliner.cpp specialize.cpp sub_groups.cpp
+  SOURCES bulk_memory.cpp flatten.cpp float_freedom.cpp generic_pointers.cpp inliner.cpp
+          retry_loops.cpp small_arrays.cpp specialize.cpp sub_groups.cpp unspecified_values.cpp
   USES trefoil_analysis)

@@ -5,37 +5,15 @@
 #include "compiler/specialize/float_freedom.h"
 #include "compiler/specialize/generic_pointers.h"
 #include "compiler/specialize/inliner.h"
+#include "compiler/specialize/unspecified_values.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
 
 namespace trefoil::compiler {
 namespace {
-
-/// OpenCL leaves x / 0 and INT_MIN / -1 unspecified, while LLVM and the CPU make them fatal.
-void guardDivision(BinaryOperator &division) {
-  using namespace PatternMatch;
-  if (match(division.getOperand(1),
-            m_CheckedInt([](const APInt &value) { return !value.isZero() && !value.isAllOnes(); })))
-    return;
-  IRBuilder<> builder(&division);
-  Value *divisor = builder.CreateFreeze(division.getOperand(1));
-  Value *one = ConstantInt::get(divisor->getType(), 1);
-  if (division.getOpcode() == Instruction::UDiv || division.getOpcode() == Instruction::URem)
-    return division.setOperand(1, builder.CreateBinaryIntrinsic(Intrinsic::umax, divisor, one));
-
-  // The guard reads only the divisor, so that a uniform divisor stays uniform.
-  Value *isZeroOrMinusOne = builder.CreateICmpULE(builder.CreateAdd(divisor, one), one);
-  Value *result = builder.CreateBinOp(division.getOpcode(), division.getOperand(0),
-                                      builder.CreateSelect(isZeroOrMinusOne, one, divisor));
-  if (division.getOpcode() == Instruction::SDiv)
-    result = builder.CreateSelect(isZeroOrMinusOne, builder.CreateNeg(result), result);
-  division.replaceAllUsesWith(result);
-  division.eraseFromParent();
-}
 
 /// Drops the promises that do not hold once work-items share a thread, or that only hinder.
 void prepareFunction(Function &function, const Target &target) {
@@ -49,11 +27,9 @@ void prepareFunction(Function &function, const Target &target) {
 
   for (Instruction &instruction : make_early_inc_range(instructions(function))) {
     if (auto *call = dyn_cast<CallInst>(&instruction)) call->setNotConvergent();
-    if (instruction.isIntDivRem())
-      guardDivision(cast<BinaryOperator>(instruction));
-    else if (isa<AssumeInst, NoAliasScopeDeclInst>(instruction))
-      instruction.eraseFromParent();
+    if (isa<AssumeInst, NoAliasScopeDeclInst>(instruction)) instruction.eraseFromParent();
   }
+  defineUnspecifiedValues(function);
 }
 
 /// Each work-item may change its own copy. LLVM removes the copy if none does.

@@ -6,6 +6,8 @@
 #include "compiler/specialize/bulk_memory.h"
 #include "compiler/specialize/generic_pointers.h"
 #include "compiler/specialize/inliner.h"
+#include "compiler/specialize/retry_loops.h"
+#include "compiler/specialize/small_arrays.h"
 #include "compiler/specialize/sub_groups.h"
 #include "contract/capabilities.h"
 
@@ -145,9 +147,12 @@ void specializeKernel(Function &kernel, const KernelSignature &signature,
   optimizer.run(kernel, kSimplify);
   expandBulkMemory(kernel);
   optimizer.run(kernel, kOptimizeLoops);
+  if (facts.effort == Effort::High && markLoopsOverSmallArrays(kernel))
+    optimizer.run(kernel, kOptimizeLoops);
   resolveSelectsOnEdges(kernel);
   resolveGenericPointers(kernel, optimizer); // Unrolling has freed those in arrays.
   optimizer.normalizeControlFlow(kernel);
+  outlineRetryLoops(kernel, optimizer);
 }
 
 } // namespace trefoil::compiler

@@ -189,6 +189,23 @@ TEST_F(Planning, ALoopWhoseRoundsDependOnEachOtherGetsLanes) {
   EXPECT_EQ(chosen.width, 16U);
 }
 
+TEST_F(Planning, RowsThatShareACacheSetGetNoMoreLanesThanItHasWays) {
+  auto widthFor = [&](int rowLength) {
+    std::string body = sumOf(llvm::formatv(R"(
+      %start = mul i64 %x, {0}
+      %along = add i64 %start, %k
+      %r = getelementptr float, ptr addrspace(1) %out, i64 %along
+      %term = fmul float %sum, %sum
+      store float %term, ptr addrspace(1) %r)",
+                                           rowLength));
+    Specialization facts{
+        .ownTiles = true, .smallBuffers = true, .gangRoom = {0, 1, 1}, .effort = Effort::High};
+    return choosePlan(parse(body), facts, target, 0).width;
+  };
+  EXPECT_GE(widthFor(1000), 16U);
+  EXPECT_EQ(widthFor(1024), target.cacheWays);
+}
+
 TEST_F(Planning, ASpinLockGetsOneLane) {
   Plan chosen = plan(R"(
     br label %spin

@@ -1,0 +1,36 @@
+// Proofs that a loop with atomics waits for no other work-item.
+#pragma once
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+
+namespace trefoil::compiler {
+
+/// Also if it calls a function that does.
+bool readsAtomically(const llvm::Instruction &instruction);
+bool isPrivateAccess(const llvm::Instruction &instruction);
+
+class LoopProgress {
+public:
+  LoopProgress(const llvm::Loop &loop, const llvm::DominatorTree &dominators)
+      : loop(loop), dominators(dominators) {}
+
+  /// It counts its rounds, or draws rising tickets up to a limit, and nothing else ends it.
+  bool endsByItself() const;
+
+  /// `atomic` is a compare-and-swap with the value last seen, whose success ends the loop.
+  bool onlyRetries(const llvm::Instruction &atomic) const;
+
+  /// Weaker: `atomic` expects the value last seen, or moves to another address in each round. Such
+  /// a loop may wait for a lock, but not for a work-item that has yet to start.
+  bool getsOnByItself(const llvm::Instruction &atomic) const;
+
+private:
+  bool runsInEachRound(const llvm::Instruction &instruction) const;
+  const llvm::BranchInst *regularTest(const llvm::BasicBlock &block) const;
+
+  const llvm::Loop &loop;
+  const llvm::DominatorTree &dominators;
+};
+
+} // namespace trefoil::compiler

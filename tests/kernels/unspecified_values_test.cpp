@@ -1,0 +1,57 @@
+// A value that OpenCL leaves unspecified is still a value of its type, and harms nothing else.
+#include "support/cl_test.h"
+#include "tabulate.h"
+
+#include <climits>
+#include <cmath>
+
+namespace trefoil::test {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::Each;
+using ::testing::Ge;
+using ::testing::Le;
+
+class UnspecifiedValues : public ClTest {
+protected:
+  /// What `statements` leave in `result`, for numbers `x` that fit no small integer.
+  static std::vector<cl_int> resultsOf(const std::string &statements) {
+    auto kernel = build(R"(kernel void f(global int *out, global const float *in) {
+      int i = get_global_id(0), result = -1;
+      float x = in[i];)" +
+                        statements + "; out[i] = result; }");
+    const std::array<float, 5> large = {-70000, 70000, 1e9, -1e30, NAN};
+    auto out = zeros<cl_int>(64);
+    run(kernel, {.global = 64}, out,
+        buffer(tabulate<float>(256, [&](int i) { return large[i % large.size()]; })));
+    return read(out);
+  }
+};
+
+TEST_F(UnspecifiedValues, AConversionOutOfRangeStaysWithinItsType) {
+  EXPECT_THAT(resultsOf("result = (uchar)x"), Each(AllOf(Ge(0), Le(UCHAR_MAX))));
+  EXPECT_THAT(resultsOf("result = convert_short(x)"), Each(AllOf(Ge(SHRT_MIN), Le(SHRT_MAX))));
+  EXPECT_THAT(resultsOf("result = !(fabs(in[convert_uchar(x)]) < 70000)"), Each(1));
+}
+
+TEST_F(UnspecifiedValues, AKernelMayBranchOnAConversionOutOfRange) {
+  EXPECT_THAT(resultsOf("if (i < convert_int(INFINITY)) result = 1; else result = 2"),
+              Each(AllOf(Ge(1), Le(2))));
+}
+
+TEST_F(UnspecifiedValues, ACastOfAConstantSaturates) {
+  EXPECT_THAT(resultsOf("result = INFINITY"), Each(INT_MAX));
+  EXPECT_THAT(resultsOf("result = (uint)4294967295.0f >> 1"), Each(INT_MAX));
+}
+
+TEST_F(UnspecifiedValues, TheFourthComponentOfAThreeVectorMayReachABuiltIn) {
+  for (const std::string widen : {"as_float4(three)", "(float4)(three.lo, three.hi)"}) {
+    const std::string start = "float3 three = (float3)(i, 0, 7); float4 v = " + widen + ";";
+    EXPECT_THAT(resultsOf(start + "float4 c; result = sincos(v, &c).y + c.y"), Each(1));
+    EXPECT_THAT(resultsOf(start + "int4 q; result = remquo(v, (float4)3, &q).z + q.z"), Each(3));
+  }
+}
+
+} // namespace
+} // namespace trefoil::test
