@@ -40,6 +40,13 @@ TEST_F(UnspecifiedValues, AKernelMayBranchOnAConversionOutOfRange) {
               Each(AllOf(Ge(1), Le(2))));
 }
 
+TEST_F(UnspecifiedValues, AKernelMayBranchOnAConstantDividedByZero) {
+  for (const std::string quotient : {"5 / zero", "((int2)5 / (int2)(1, zero)).y", "INT_MIN / -1"})
+    EXPECT_THAT(
+        resultsOf("const int zero = 0; if (i < " + quotient + ") result = 1; else result = 2"),
+        Each(AllOf(Ge(1), Le(2))));
+}
+
 TEST_F(UnspecifiedValues, ACastOfAConstantSaturates) {
   EXPECT_THAT(resultsOf("result = INFINITY"), Each(INT_MAX));
   EXPECT_THAT(resultsOf("result = (uint)4294967295.0f >> 1"), Each(INT_MAX));

@@ -60,10 +60,25 @@ void fillSpareComponents(ShuffleVectorInst &shuffle) {
   shuffle.setShuffleMask(mask);
 }
 
+/// What Clang makes of `5 / 0`. Only the building of vectors and structs starts from it on purpose.
+void replaceFoldedPoison(Instruction &instruction) {
+  if (isa<PHINode, ShuffleVectorInst>(instruction)) return;
+  unsigned first = isa<InsertElementInst, InsertValueInst>(instruction) ? 1 : 0;
+  for (Use &operand : drop_begin(instruction.operands(), first))
+    if (auto *constant = dyn_cast<Constant>(operand);
+        constant && constant->getType()->isIntOrIntVectorTy() &&
+        (isa<PoisonValue>(constant) || constant->containsPoisonElement()))
+      operand = Constant::replaceUndefsWith(
+          constant, Constant::getNullValue(isa<PoisonValue>(constant)
+                                               ? constant->getType()
+                                               : constant->getType()->getScalarType()));
+}
+
 } // namespace
 
 void defineUnspecifiedValues(Function &function) {
   for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+    replaceFoldedPoison(instruction);
     auto *call = dyn_cast<IntrinsicInst>(&instruction);
     if (instruction.isIntDivRem())
       guardDivision(cast<BinaryOperator>(instruction));

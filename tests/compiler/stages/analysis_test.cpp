@@ -199,7 +199,7 @@ TEST_F(Planning, RowsThatShareACacheSetGetNoMoreLanesThanItHasWays) {
       store float %term, ptr addrspace(1) %r)",
                                            rowLength));
     Specialization facts{
-        .ownTiles = true, .smallBuffers = true, .gangRoom = {0, 1, 1}, .effort = Effort::High};
+        .ownTiles = true, .gangRoom = {0, 1, 1}, .smallBuffers = true, .effort = Effort::High};
     return choosePlan(parse(body), facts, target, 0).width;
   };
   EXPECT_GE(widthFor(1000), 16U);
