@@ -19,8 +19,18 @@ HELPER ulong turns_in_power_of_two(int exponent) {
   return TURNS_PER_RADIAN[word] << shift | TURNS_PER_RADIAN[word + 1] >> 1 >> (63 - shift);
 }
 
+#define PI_TAIL 0x1.1a62633145c07p-53 // pi - M_PI
+
+// The short way for a float, such as the hashes in shaders take the sine of.
+HELPER double angle_in_double(double x, uint quarter_turns) {
+  double half_turns = rint(x * M_1_PI + 0.5 * quarter_turns), k = half_turns - 0.5 * quarter_turns;
+  double angle = fma(k, -PI_TAIL, fma(k, -M_PI, x));
+  return (int)half_turns & 1 ? -angle : angle;
+}
+
 // The angle in [-pi/2, pi/2] whose sine is that of x + quarter_turns pi/2. Needs x >= 1.
 static __attribute__((noinline, const)) real angle_with_same_sine(real x, uint quarter_turns) {
+  if (!IS_DOUBLE && x < 0x1p32f) return angle_in_double(x, quarter_turns);
   if (x == INFINITY) return NAN;
   ulong bits = as_ulong((double)x);
   ulong significand = (bits & ((1ul << 52) - 1)) | 1ul << 52;
@@ -43,6 +53,6 @@ static __attribute__((noinline, const)) real angle_with_same_sine(real x, uint q
   double low =
       (long)((ulong)(turns >> 43) & piece) * 0x1p-84 + (long)((ulong)turns & piece) * 0x1p-127;
   double sum = high + low, rounding = high - sum + low;
-  double angle = fma(sum, M_PI, rounding * M_PI + sum * 0x1.1a62633145c07p-53);
+  double angle = fma(sum, M_PI, rounding * M_PI + sum * PI_TAIL);
   return is_negative ? -angle : angle;
 }

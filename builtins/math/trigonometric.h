@@ -3,7 +3,7 @@
 
 #include "math/huge_angle.h"
 
-#define PI_MIDDLE PICK(-0x1.777a5cp-24f, 0x1.1a62633145c07p-53)
+#define PI_MIDDLE PICK(-0x1.777a5cp-24f, PI_TAIL)
 #define PI_LOW PICK(-0x1.ee59dap-49f, -0x1.f1976b7ed8fbcp-109)
 
 // Below this, three terms of pi are enough, and a rounded product finds the quadrant.
