@@ -4,6 +4,7 @@
 
 #include <climits>
 #include <numeric>
+#include <random>
 
 namespace trefoil::test {
 namespace {
@@ -115,6 +116,31 @@ TEST_F(Lanes, DivisionIsExactAndNeverTraps) {
   run(kernel, {.global = 6}, a, b, cl_int{49});
   EXPECT_THAT(read(a), ElementsAre(1, INT_MIN / 3, -7, -7, ::testing::_, ::testing::_));
   EXPECT_THAT(read(b), ElementsAre(INT_MAX % 49, INT_MIN % 49, 0, 7, INT_MIN % 49, 1));
+}
+
+TEST_F(Lanes, DivisionOf64BitsByAConstantIsExact) {
+  std::mt19937_64 random(64);
+  for (const cl_long divisor : {3L, 7L, -7L, 8L, -8L, 10L, 14L, 2147483647L,
+                                1000000007L * 998244353, LONG_MAX, LONG_MIN, LONG_MIN + 1}) {
+    auto kernel = build(R"(kernel void divide(global long4 *v) {
+      long x = v[get_global_id(0)].x, d = D;
+      v[get_global_id(0)] = (long4)(x / d, x % d, (ulong)x / d, (ulong)x % d);
+    })",
+                        "-DD=" + std::to_string(cl_ulong(divisor)) + "UL");
+    std::vector<cl_long> values, expected;
+    for (int i = 0; i < 300; ++i) {
+      cl_ulong bits = i < 3 ? cl_ulong(LONG_MAX) + i : random() >> i % 64;
+      if (i % 5 == 4) bits = bits - bits % divisor - i % 2;
+      if (i % 7 == 6) bits = -bits;
+      const auto x = cl_long(bits);
+      values.insert(values.end(), 4, x);
+      expected.insert(expected.end(),
+                      {x / divisor, x % divisor, cl_long(bits / divisor), cl_long(bits % divisor)});
+    }
+    auto results = buffer(values);
+    run(kernel, {.global = 300}, results);
+    EXPECT_EQ(read(results), expected) << divisor;
+  }
 }
 
 TEST_F(Lanes, ACounterHandsOutEachTicketOnce) {

@@ -231,8 +231,12 @@ double CostModel::cyclesOf(const Instruction &instruction, const LaneShapes &sha
     return scalarCyclesOf(instruction);
   if (instruction.isTerminator())
     return shapes.control().nodeOf(instruction.getParent()).diverges ? 2 : kScalarCycles;
-  if (isa<ShuffleVectorInst, InsertElementInst, ExtractElementInst, GetElementPtrInst>(instruction))
-    return 0;
+  if (isa<ShuffleVectorInst, GetElementPtrInst>(instruction)) return 0;
+  // With a variable index, each component takes a comparison and a blend.
+  if (isa<InsertElementInst, ExtractElementInst>(instruction))
+    return isa<Constant>(instruction.operands().end()[-1])
+               ? 0
+               : 2 * kVectorCycles * registersFor(instruction.getOperand(0)->getType(), width);
   if (isa<AtomicRMWInst>(instruction) && shapes.isUniform(instruction.getOperand(0)))
     return 2 * kAtomicCycles;
   if (instruction.mayReadOrWriteMemory() || callsSlowPath(instruction))

@@ -184,7 +184,7 @@ SlowSpot SlowCauses::ofLaneByLane(const Instruction &instruction) const {
   if (instruction.isIntDivRem() && instruction.getType()->getScalarSizeInBits() == 64)
     return {"rare lane-by-lane division",
             "it has 64 bits; a test at run time avoids this while the operands are in 0..INT_MAX",
-            "divide in 32 bits, or unsigned by a constant power of two"};
+            "divide in 32 bits, or by a constant"};
 
   const auto *call = dyn_cast<CallInst>(&instruction);
   StringRef callee = call ? call->getCalledOperand()->getName() : "";

@@ -3,6 +3,7 @@
 #include "compiler/vectorize/widen.h"
 
 #include <llvm/IR/PatternMatch.h>
+#include <llvm/Support/DivisionByConstantInfo.h>
 
 using namespace llvm;
 
@@ -60,6 +61,47 @@ private:
   bool uniformDivisor;
 };
 
+/// The high half of a 64-bit product. Lanes multiply 32 bits by 32.
+Value *multiplyHigh(IRBuilder<> &builder, Value *x, const APInt &y) {
+  auto high = [&](Value *value) { return builder.CreateLShr(value, 32); };
+  auto low = [&](Value *value) { return builder.CreateAnd(value, UINT32_MAX); };
+  Value *factor = ConstantInt::get(x->getType(), y);
+  Value *first = builder.CreateAdd(builder.CreateMul(high(x), low(factor)),
+                                   high(builder.CreateMul(low(x), low(factor))));
+  Value *second = builder.CreateAdd(builder.CreateMul(low(x), high(factor)), low(first));
+  return builder.CreateAdd(builder.CreateMul(high(x), high(factor)),
+                           builder.CreateAdd(high(first), high(second)));
+}
+
+Value *unsignedQuotient(IRBuilder<> &builder, Value *dividend, const APInt &divisor) {
+  if (divisor.isPowerOf2()) return builder.CreateLShr(dividend, divisor.logBase2());
+  auto inverse = UnsignedDivisionByConstantInfo::get(divisor);
+  Value *product =
+      multiplyHigh(builder, builder.CreateLShr(dividend, inverse.PreShift), inverse.Magic);
+  if (inverse.IsAdd)
+    product =
+        builder.CreateAdd(builder.CreateLShr(builder.CreateSub(dividend, product), 1), product);
+  return builder.CreateLShr(product, inverse.PostShift);
+}
+
+/// For 64 bits, which LLVM would divide one lane at a time.
+Value *divideByConstant(IRBuilder<> &builder, Instruction::BinaryOps opcode, Value *dividend,
+                        const APInt &divisor) {
+  Value *quotient = nullptr;
+  if (opcode == Instruction::UDiv || opcode == Instruction::URem) {
+    quotient = unsignedQuotient(builder, dividend, divisor);
+  } else {
+    Value *magnitude = builder.CreateBinaryIntrinsic(Intrinsic::abs, dividend, builder.getFalse());
+    quotient = unsignedQuotient(builder, magnitude, divisor.abs());
+    Value *flips =
+        divisor.isNegative() ? builder.CreateIsNotNeg(dividend) : builder.CreateIsNeg(dividend);
+    quotient = builder.CreateSelect(flips, builder.CreateNeg(quotient), quotient);
+  }
+  if (opcode == Instruction::UDiv || opcode == Instruction::SDiv) return quotient;
+  return builder.CreateSub(
+      dividend, builder.CreateMul(quotient, ConstantInt::get(dividend->getType(), divisor)));
+}
+
 } // namespace
 
 Components widenDivision(Gang &gang, BinaryOperator &division) {
@@ -75,6 +117,14 @@ Components widenDivision(Gang &gang, BinaryOperator &division) {
     Divider divider(gang, division.getOpcode(), uniformDivisor);
     for (auto [dividend, divisor] : zip_equal(dividends, divisors))
       result.push_back(divider.divide(dividend, divisor));
+    return result;
+  }
+
+  const APInt *constant = nullptr;
+  if (PatternMatch::match(division.getOperand(1), PatternMatch::m_APInt(constant)) &&
+      !constant->isZero()) {
+    for (Value *dividend : dividends)
+      result.push_back(divideByConstant(builder, division.getOpcode(), dividend, *constant));
     return result;
   }
 
