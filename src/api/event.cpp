@@ -12,7 +12,7 @@ void describe(const Event &event, cl_event_info param, Reply reply) {
   case CL_EVENT_COMMAND_QUEUE:
     return reply.with<cl_command_queue>(event.queue() ? event.queue()->handle() : nullptr);
   case CL_EVENT_COMMAND_TYPE: return reply.with<cl_command_type>(event.type());
-  case CL_EVENT_COMMAND_EXECUTION_STATUS: return reply.with<cl_int>(event.status());
+  case CL_EVENT_COMMAND_EXECUTION_STATUS: return reply.with<cl_int>(event.poll());
   case CL_EVENT_REFERENCE_COUNT: return reply.with<cl_uint>(event.referenceCount());
   default: failUnknownQuery(param);
   }

@@ -5,6 +5,7 @@
 #include <CL/cl_ext.h>
 
 #include <algorithm>
+#include <thread>
 #include <utility>
 
 namespace trefoil {
@@ -64,6 +65,11 @@ void Event::setUserStatus(cl_int status) {
   const auto self = shared_from_this(); // A callback may release the event.
   require(advance(status), CL_INVALID_OPERATION, "the event's status has already been set");
   signalUserTask(task_, status);
+}
+
+cl_int Event::poll() const {
+  if (status() > CL_COMPLETE) std::this_thread::yield();
+  return status();
 }
 
 bool Event::wait() const {

@@ -34,6 +34,8 @@ public:
   const std::shared_ptr<runtime::Task> &task() const { return task_; }
   /// Never CL_QUEUED: a command is submitted as it is enqueued.
   cl_int status() const { return status_; }
+  /// The status, for a caller that may ask in a loop, on the CPU that a worker needs.
+  cl_int poll() const;
   const Times &times() const;
 
   /// Calls back when the status reaches `trigger`, which may be at once.
