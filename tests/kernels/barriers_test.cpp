@@ -138,5 +138,29 @@ TEST_F(Barriers, AGridStrideLoopFinishesBeforeTheBarrierAfterIt) {
   EXPECT_EQ(read(out), std::vector(512, 2 * 9999));
 }
 
+TEST_F(Barriers, ARegionMayEnterALoopInItsMiddle) {
+  const std::string source = R"(kernel void walk(global uint *out, global int *flags) {
+    uint i = get_global_id(0), v = i;
+    for (int step = 1; v += step, ++step <= 60;) {
+      if (flags[step] && step % 3) {
+        WAIT;
+        if (flags[step]) continue;
+      }
+      if (step & 1) {
+        if (!flags[step]) break;
+        out[64 + i] = v ^= step;
+      }
+    }
+    out[i] = v;
+  })";
+  auto resultsWith = [&](const char *options) {
+    auto out = zeros<cl_uint>(128);
+    run(build(source, options), {.global = 64, .local = 64}, out,
+        buffer(tabulate(64, [](int step) { return step % 10 != 4; })));
+    return read(out);
+  };
+  EXPECT_EQ(resultsWith("-DWAIT=barrier(CLK_LOCAL_MEM_FENCE)"), resultsWith("-DWAIT="));
+}
+
 } // namespace
 } // namespace trefoil::test

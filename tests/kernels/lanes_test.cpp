@@ -2,6 +2,8 @@
 #include "support/cl_test.h"
 #include "tabulate.h"
 
+#include <fmt/format.h>
+
 #include <climits>
 #include <numeric>
 #include <random>
@@ -39,6 +41,40 @@ TEST_F(Lanes, EachLaneLeavesNestedLoopsInItsOwnTime) {
                 if (n % a == 0) return a;
               return -1;
             }));
+}
+
+TEST_F(Lanes, RandomStateMachinesOfGotosMatchTheirTables) {
+  constexpr int kStates = 4, kSteps = 10, kItems = 40;
+  std::mt19937 random(kStates);
+  const auto input = tabulate(kItems + kSteps, [&](int) { return random() % 2; });
+  // In the first, one branch leads to two entries of a cycle.
+  std::vector<cl_int> next = {3, 1, 1, 0, 0, 3, 3, 1, 2, 1};
+  for (int machine = 0; machine < 12; ++machine) {
+    if (machine > 0) next = tabulate(next.size(), [&](int) { return random() % kStates; });
+    auto jumpFrom = [&](int row) {
+      return fmt::format("if (in[i + step]) goto s{}; else goto s{};\n", next[2 * row + 1],
+                         next[2 * row]);
+    };
+    std::string body = jumpFrom(kStates);
+    for (int state = 0; state < kStates; ++state)
+      body += fmt::format("s{0}: path = path * 4 + {0}; if (++step == {1}) goto end; {2}", state,
+                          kSteps, jumpFrom(state));
+    auto out = zeros<cl_int>(kItems);
+    run(build("kernel void f(global int *out, global int *in) {"
+              "int i = get_global_id(0), step = 0, path = 0;" +
+              body + "end: out[i] = path; }"),
+        {.global = kItems}, out, buffer(input));
+    ASSERT_EQ(read(out), tabulate(kItems,
+                                  [&](int i) {
+                                    int path = 0;
+                                    for (int step = 0, state = kStates; step < kSteps; ++step) {
+                                      state = next[2 * state + input[i + step]];
+                                      path = path * 4 + state;
+                                    }
+                                    return path;
+                                  }))
+        << body;
+  }
 }
 
 TEST_F(Lanes, SizesThatDoNotFillTheLanesTouchNothingBeyond) {

@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/BasicAliasAnalysis.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
@@ -13,6 +14,15 @@
 using namespace llvm;
 
 namespace trefoil::compiler {
+
+namespace {
+
+bool isIrreducible(Function &function) {
+  ReversePostOrderTraversal<const Function *> order(&function);
+  return containsIrreducibleCFG<const BasicBlock *>(order, LoopInfo(DominatorTree(function)));
+}
+
+} // namespace
 
 struct Optimizer::Managers {
   PassBuilder passes;
@@ -53,7 +63,9 @@ void Optimizer::run(Function &function, StringRef pipeline) {
 void Optimizer::normalizeControlFlow(Function &function) {
   run(function, "lower-switch");
   EliminateUnreachableBlocks(function);
-  run(function, "fix-irreducible,loop-simplify,lcssa");
+  // LLVM 22 loses a phi's value if one branch leads to two entries of a cycle, so none may.
+  if (isIrreducible(function)) run(function, "break-crit-edges,fix-irreducible");
+  run(function, "loop-simplify,lcssa");
 }
 
 void hoistInvariants(Function &function) {
