@@ -11,7 +11,7 @@ namespace {
 
 /// Errors since Clang 16 or later, which programs written for older compilers still commit.
 constexpr const char *kToleratedErrors[] = {"incompatible-pointer-types", "int-conversion",
-                                            "implicit-int"};
+                                            "implicit-int", "parentheses"};
 
 /// Programs were built with just these before the device had more, so the list never changes.
 constexpr const char *kPlainExtensions =

@@ -106,6 +106,7 @@ TEST_F(Source, FaultsThatOtherCompilersTolerateAreWarnings) {
   const std::pair<std::string, const char *> cases[] = {
       {"int first(global float *p) { return 6; }" + kernelWith("out[0] = first(out);"),
        "incompatible pointer types"},
+      {kernelWith("out[0] = 5 + (-1 < out[0] < 2);"), "chained comparison"},
       {"__attribute__((vendor_hint(3))) " + kernelWith("out[0] = 6;"), "unknown attribute"},
       {"#define GLOBAL __global\nGLOBAL int six(global int *p) { return p[0] + 6; }" +
            kernelWith("out[0] = six(out);"),
