@@ -50,6 +50,13 @@ TEST_F(CxxForOpenCl, StaticObjectOfAFunctionIsConstructedOnce) {
               Each(1));
 }
 
+TEST_F(CxxForOpenCl, StaticObjectOfAFunctionMayMeetSubGroupFunctions) {
+  EXPECT_THAT(resultsOf("int calls; int get() { static int once = ++calls; return once; }" +
+                            kernelWith("out[get_global_id(0)] = sub_group_reduce_min(get());"),
+                        cxx),
+              Each(1));
+}
+
 TEST_F(CxxForOpenCl, UndefinedMemberIsNamed) {
   EXPECT_THAT(buildFailure("struct A { static int f(int); };" + kernelWith("*out = A::f(1);"), cxx),
               HasSubstr("'A::f(int)', called from 'k', is not defined"));
