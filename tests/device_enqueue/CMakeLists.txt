@@ -1,1 +1,1 @@
-trefoil_add_test(device_enqueue_test SOURCES block_test.cpp order_test.cpp pipe_test.cpp queue_test.cpp)
+trefoil_add_test(device_enqueue_tests SOURCES block_test.cpp order_test.cpp pipe_test.cpp queue_test.cpp)

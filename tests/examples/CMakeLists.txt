@@ -1,9 +1,9 @@
 # The examples and the benchmark, run as a user runs them.
-trefoil_add_test(examples_test SOURCES benchmark_test.cpp physics_test.cpp programs_test.cpp
+trefoil_add_test(examples_tests SOURCES benchmark_test.cpp physics_test.cpp programs_test.cpp
   LIBRARIES benchmark_harness)
 set_source_files_properties(programs_test.cpp PROPERTIES
   COMPILE_DEFINITIONS PROGRAM_FOLDER="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
-add_dependencies(examples_test trefoil-solar trefoil-portfolio trefoil-benchmark)
+add_dependencies(examples_tests trefoil-solar trefoil-portfolio trefoil-benchmark)
 
 # One iteration may not earn the most optimized code, so the second test asks for it.
 set(check trefoil-benchmark --check

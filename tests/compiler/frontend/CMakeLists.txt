@@ -1,4 +1,4 @@
-trefoil_add_test(frontend_test
+trefoil_add_test(frontend_tests
   SOURCES binary_test.cpp cache_test.cpp linking_test.cpp options_test.cpp printf_test.cpp
           process_test.cpp source_test.cpp
   LIBRARIES ${CMAKE_DL_LIBS})
