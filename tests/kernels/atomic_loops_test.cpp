@@ -94,6 +94,26 @@ TEST_F(AtomicLoops, ALockThatLooksLikeARetryDoesNotHang) {
   }
 }
 
+TEST_F(AtomicLoops, WorkItemsMayTakeTurnsByWatchingAVolatileVariable) {
+  for (const std::string turns : {
+           R"(for (int round = 0; round < 3; round++) {
+                int mine = round * 64 + get_global_id(0);
+                while (cells[0] != mine) {}
+                cells[1] += 1;
+                atomic_xchg(cells, mine + 1);
+              })",
+           R"(int ticket = atomic_add(cells + 2, 3);
+              while (cells[0] != ticket) {}
+              cells[1] += 3;
+              atomic_add(cells, 3);)",
+       }) {
+    auto cells = zeros<cl_int>(3);
+    run(build("kernel void f(volatile global int *cells) {" + turns + "}"),
+        {.global = 64, .local = 64}, cells);
+    EXPECT_THAT(read(cells), ElementsAre(192, 192, ::testing::_)) << turns;
+  }
+}
+
 TEST_F(AtomicLoops, WorkItemsThatDrawTasksFromACounterDoEachOnce) {
   auto kernel = build(R"(kernel void f(global int *next, global int *out, int n) {
     for (int task; (task = atomic_inc(next)) < n;) out[task] += task * task;

@@ -13,6 +13,10 @@ using namespace llvm;
 namespace trefoil::compiler {
 namespace {
 
+bool readsVolatile(const Instruction &instruction) {
+  return isa<LoadInst>(instruction) && instruction.isVolatile() && !isPrivateAccess(instruction);
+}
+
 bool isExchange(const Instruction &instruction) {
   const auto *update = dyn_cast<AtomicRMWInst>(&instruction);
   return update ? update->getOperation() == AtomicRMWInst::Xchg
@@ -42,7 +46,8 @@ public:
   explicit SpinFinder(Function &kernel, ArrayRef<BasicBlock *> exempt = {})
       : dominators(kernel), loops(dominators) {
     for (const Instruction &instruction : instructions(kernel))
-      if (loopOf(&instruction) && readsAtomically(instruction)) spins.push_back(&instruction);
+      if (loopOf(&instruction) && (readsAtomically(instruction) || readsVolatile(instruction)))
+        spins.push_back(&instruction);
     if (spins.empty()) return;
     for (const Loop *loop : loops.getLoopsInPreorder())
       if (mayWait.contains(loop->getParentLoop()) ||
@@ -52,11 +57,12 @@ public:
       mayWait.erase(loops.getLoopFor(header));
     Instructions steering = findSteering(kernel);
     for (const Instruction *value : steering)
-      if (isa<LoadInst>(value) && value->isVolatile() && !isPrivateAccess(*value))
-        volatilePolls.push_back(value);
-    erase_if(spins, [&](const Instruction *atomic) {
-      return !(isExchange(*atomic) && mayWait.contains(loopOf(atomic))) &&
-             !steering.contains(atomic);
+      if (readsVolatile(*value)) volatilePolls.push_back(value);
+    erase_if(spins, [&](const Instruction *read) {
+      if (readsAtomically(*read))
+        return !steering.contains(read) &&
+               !(isExchange(*read) && (mayWait.contains(loopOf(read)) || !volatilePolls.empty()));
+      return !steering.contains(read) || !progressAround(read).onlyWatches(*cast<LoadInst>(read));
     });
   }
 

@@ -7,8 +7,8 @@
 
 namespace trefoil::compiler {
 
-/// Whether a loop holds an atomic exchange, or branches on what an atomic operation reads. Loops
-/// that count their rounds, or draw rising tickets up to a limit, end by themselves and are exempt.
+/// Whether a loop holds an atomic exchange, branches on what an atomic operation reads, or only
+/// watches a volatile variable. Loops that end by themselves are exempt.
 /// OpenCL promises such a loop no progress within a sub-group, but programs build locks this way.
 /// In lanes, one that spins would keep the lock's owner from going on.
 bool mayTakeLocks(llvm::Function &kernel);

@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
@@ -175,6 +176,15 @@ bool LoopProgress::getsOnByItself(const Instruction &atomic) const {
   if (swap && runsInEachRound(*swap) && expectsWhatItLastSaw(*swap, loop)) return true;
   return any_of(sourcesOf(atomic.getOperand(0), loop),
                 [&](const Instruction *source) { return stepsInEachRound(source, loop); });
+}
+
+bool LoopProgress::onlyWatches(const LoadInst &load) const {
+  auto publishes = [](const Instruction &instruction) {
+    return instruction.mayWriteToMemory() && !isPrivateAccess(instruction) &&
+           !isa<LoadInst, FenceInst, IntrinsicInst>(instruction);
+  };
+  return !endsByItself() && none_of(sourcesOf(load.getPointerOperand(), loop), IsaPred<PHINode>) &&
+         none_of(loop.blocks(), [&](const BasicBlock *block) { return any_of(*block, publishes); });
 }
 
 } // namespace trefoil::compiler

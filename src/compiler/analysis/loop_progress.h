@@ -1,8 +1,9 @@
-// Proofs that a loop with atomics waits for no other work-item.
+// Whether a loop waits for another work-item.
 #pragma once
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/Instructions.h>
 
 namespace trefoil::compiler {
 
@@ -24,6 +25,9 @@ public:
   /// Weaker: `atomic` expects the value last seen, or moves to another address in each round. Such
   /// a loop may wait for a lock, but not for a work-item that has yet to start.
   bool getsOnByItself(const llvm::Instruction &atomic) const;
+
+  /// The opposite: it writes nothing that others could see, and reads the same place in each round.
+  bool onlyWatches(const llvm::LoadInst &load) const;
 
 private:
   bool runsInEachRound(const llvm::Instruction &instruction) const;
