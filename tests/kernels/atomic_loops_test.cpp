@@ -78,6 +78,7 @@ TEST_F(AtomicLoops, ALockThatLooksLikeARetryDoesNotHang) {
            "while (increment(tickets + 2) != 0) {}",
            "int mine = increment(tickets); while (tickets[1] != mine) {}",
            "while (atomic_inc(lock) > 0) {}",
+           "for (int e = 0, s; (s = atomic_cmpxchg(lock, e, e | 1)) != e;) if (!(s & 1)) e = s;",
        }) {
     const std::string source = std::string(R"(
       kernel void f(volatile global int *lock, volatile global float *tickets) {)") +

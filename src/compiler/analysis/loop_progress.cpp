@@ -1,6 +1,7 @@
 #include "compiler/analysis/loop_progress.h"
 
 #include "compiler/address_spaces.h"
+#include "compiler/analysis/kernel_aliasing.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
@@ -33,33 +34,27 @@ bool passesValueOn(const Use &use) {
   return isa<PHINode, CastInst, ExtractValueInst, FreezeInst>(use.getUser());
 }
 
-bool seesTarget(const Instruction *source, const AtomicCmpXchgInst &swap) {
-  return source == &swap || getLoadStorePointerOperand(source) == swap.getPointerOperand();
-}
-
 bool expectsWhatItLastSaw(const AtomicCmpXchgInst &swap, const Loop &loop) {
-  return any_of(sourcesOf(swap.getCompareOperand(), loop, passesValueOn),
-                [&](const Instruction *source) { return seesTarget(source, swap); });
-}
-
-/// Apart from its first guess. A lock expects to be free, whatever it has seen.
-bool expectsNothingElse(const AtomicCmpXchgInst &swap, const Loop &loop) {
-  auto isSeenOrFirstGuess = [&](const Use &use) {
-    const auto *phi = dyn_cast<PHINode>(use.getUser());
-    return !passesValueOn(use) || !loop.isLoopInvariant(use) ||
-           (phi && !loop.contains(phi->getIncomingBlock(use)));
-  };
-  return all_of(
+  return any_of(
       sourcesOf(swap.getCompareOperand(), loop, passesValueOn), [&](const Instruction *source) {
-        return seesTarget(source, swap) ||
-               (isa<PHINode, SelectInst, BitCastInst, ExtractValueInst, FreezeInst>(source) &&
-                all_of(source->operands(), isSeenOrFirstGuess));
+        return source == &swap || getLoadStorePointerOperand(source) == swap.getPointerOperand();
       });
 }
 
 const Value *withoutBitCast(const Value *value) {
   const auto *bits = dyn_cast<BitCastInst>(value);
   return bits ? bits->getOperand(0) : value;
+}
+
+/// Apart from its first guess. A lock expects to be free, or keeps an older guess.
+bool expectsOnlyWhatItLastSaw(const AtomicCmpXchgInst &swap, const Loop &loop) {
+  const Value *expected = withoutBitCast(swap.getCompareOperand());
+  if (const auto *guess = dyn_cast<PHINode>(expected);
+      guess && guess->getParent() == loop.getHeader() && loop.getLoopLatch())
+    expected = withoutBitCast(guess->getIncomingValueForBlock(loop.getLoopLatch()));
+  const auto *read = dyn_cast<LoadInst>(expected);
+  return match(expected, m_ExtractValue<0>(m_Specific(&swap))) ||
+         (read && loop.contains(read) && read->getPointerOperand() == swap.getPointerOperand());
 }
 
 /// Whether `condition` having this `value` shows that `swap` failed.
@@ -99,6 +94,15 @@ bool drawsTickets(const BranchInst &test, const Loop &loop) {
            const auto *access = dyn_cast<Instruction>(other);
            return access && access != draw && loop.contains(access) && access->mayWriteToMemory();
          });
+}
+
+bool isOverwrittenIn(const Loop &loop, const Instruction &load) {
+  auto overwrites = [&](const Instruction &store) {
+    return isa<StoreInst>(store) && !KernelAliasing::areApart(getLoadStorePointerOperand(&store),
+                                                              getLoadStorePointerOperand(&load));
+  };
+  return isa<LoadInst>(load) &&
+         any_of(loop.blocks(), [&](const BasicBlock *block) { return any_of(*block, overwrites); });
 }
 
 /// Whether it is a variable of the loop whose next value depends on no branch and no atomic.
@@ -152,7 +156,7 @@ bool LoopProgress::endsByItself() const {
     for (const Instruction *source : sourcesOf(test->getCondition(), loop)) {
       bool isVariable = isa<PHINode>(source);
       if (source->mayHaveSideEffects() || source->isAtomic() || isPrivateAccess(*source) ||
-          (isVariable && source->getParent() != loop.getHeader()))
+          isOverwrittenIn(loop, *source) || (isVariable && source->getParent() != loop.getHeader()))
         return false;
       counts |= isVariable;
     }
@@ -162,8 +166,8 @@ bool LoopProgress::endsByItself() const {
 
 bool LoopProgress::onlyRetries(const Instruction &atomic) const {
   const auto *swap = dyn_cast<AtomicCmpXchgInst>(&atomic);
-  return swap && loop.isInnermost() && expectsWhatItLastSaw(*swap, loop) &&
-         expectsNothingElse(*swap, loop) && any_of(loop.blocks(), [&](const BasicBlock *block) {
+  return swap && loop.isInnermost() && expectsOnlyWhatItLastSaw(*swap, loop) &&
+         any_of(loop.blocks(), [&](const BasicBlock *block) {
            const BranchInst *test = regularTest(*block);
            return test &&
                   provesFailure(test->getCondition(), loop.contains(test->getSuccessor(0)), *swap);
