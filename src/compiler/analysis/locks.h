@@ -24,7 +24,7 @@ struct BackEdge {
   llvm::BasicBlock *latch, *header;
 };
 
-/// The loops around those operations, apart from the ones that get on by themselves: they retry
+/// The loops that may take locks, apart from the ones that get on by themselves: they retry
 /// a compare-and-swap with the value last seen, or update another address whatever they have read.
 /// If there are any, also the loops that branch on a volatile load.
 llvm::SmallVector<BackEdge> findWaitingLoops(llvm::Function &kernel);

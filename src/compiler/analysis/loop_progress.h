@@ -16,7 +16,7 @@ public:
   LoopProgress(const llvm::Loop &loop, const llvm::DominatorTree &dominators)
       : loop(loop), dominators(dominators) {}
 
-  /// It counts its rounds, or draws rising tickets up to a limit, and nothing else ends it.
+  /// Only variables of its own decide when it ends, or tickets that it draws up to a limit.
   bool endsByItself() const;
 
   /// `atomic` is a compare-and-swap with the value last seen, whose success ends the loop.

@@ -1,6 +1,6 @@
 #include "compiler/analysis/tiling.h"
 
-#include "compiler/analysis/loop_walks.h"
+#include "compiler/analysis/adjacent_accesses.h"
 #include "compiler/analysis/memory_access.h"
 #include "compiler/analysis/primitives.h"
 #include "compiler/analysis/register_pressure.h"
@@ -157,6 +157,11 @@ SmallVector<BreadthFirstLoop> findBreadthFirstLoops(Function &kernel, const Neig
   for (Loop *loop : walks.loops) {
     unsigned trips = walks.evolution.getSmallConstantMaxTripCount(loop);
     if (!loop->isInnermost() || (trips != 0 && trips <= kFewStreams)) continue;
+    // Lanes that walk along rows of their own must keep their cache lines from round to round.
+    if (any_of(findRowWalks(*loop, walks), [&](const Instruction *access) {
+          return classifyAccess(*access, shapes, true).kind == MemoryAccess::Spaced;
+        }))
+      continue;
     BreadthFirstLoop candidate{loop->getHeader()};
     bool hasBarrier = false;
     for (BasicBlock *block : loop->blocks())

@@ -146,6 +146,19 @@ TEST_F(Planning, ColumnSumsRunBreadthFirst) {
       choosePlan(parse(sumOf("%term = fneg float %column")), facts, target, 0).breadthFirst);
 }
 
+TEST_F(Planning, ALoopThatAlsoWalksAlongRowsDoesNotRunBreadthFirst) {
+  Specialization facts{.ownTiles = true, .gangRoom = {0, 1, 1}, .effort = Effort::High};
+  std::string product = sumOf(R"(
+    %start = mul i64 %x, 1000
+    %along = add i64 %start, %k
+    %r = getelementptr float, ptr addrspace(1) %in, i64 %along
+    %factor = load float, ptr addrspace(1) %r
+    %term = fmul float %factor, %column)");
+  Plan chosen = choosePlan(parse(product), facts, target, 0);
+  ASSERT_GT(chosen.width, 1U);
+  EXPECT_FALSE(chosen.breadthFirst);
+}
+
 TEST_F(Planning, AWalkDownAColumnGetsLanesEvenIfItsWorkRunsLaneByLane) {
   std::string body = "%bin = fptoui float %column to i64\n"
                      "%count = getelementptr i32, ptr addrspace(3) null, i64 %bin\n";
