@@ -26,6 +26,11 @@ constexpr unsigned kFewStreams = 8;
 
 bool isAccess(const Instruction &instruction) { return isa<LoadInst, StoreInst>(instruction); }
 
+/// Such as double16. Half as many lanes still fill a register, and the components hide latency.
+bool isVectorOf64Bits(const Value *value) {
+  return value->getType()->isVectorTy() && value->getType()->getScalarSizeInBits() == 64;
+}
+
 class Tiler {
 public:
   Tiler(Plan &plan, Function &kernel, const Specialization &facts, const Target &target,
@@ -50,6 +55,11 @@ public:
     // More lanes would only mean more streams of memory at once.
     if (isGatherBound) return;
     double pressure = pressureOf([](const Value *) { return true; });
+    if (pressure > kTolerablePressure * target.vectorRegisters && plan.reason != Plan::Setting &&
+        plan.width == target.naturalWidth() && pressureOf(isVectorOf64Bits) > 0.8 * pressure) {
+      plan.width /= 2;
+      return;
+    }
     // In a divergent loop, more lanes also wait for a slower slowest.
     bool isChain = hotLoop && !plan.breadthFirst && !shapes.control().nodeOf(hotLoop).diverges;
     for (unsigned factor = isChain ? 4 : 2; factor > 1; factor /= 2)

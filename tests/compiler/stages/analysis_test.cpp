@@ -92,6 +92,12 @@ protected:
     return choosePlan(parse(body), facts, target, 0);
   }
 
+  Plan planLargeRow(const std::string &body) {
+    Specialization facts{
+        .ownTiles = true, .gangRoom = {0, 1, 1}, .smallBuffers = true, .effort = Effort::High};
+    return choosePlan(parse(body), facts, target, 0);
+  }
+
   /// Sums `term`, computed from the counter %k, over 512 rounds.
   static std::string sumOf(const std::string &term) {
     return R"(
@@ -141,20 +147,17 @@ TEST_F(Planning, AMatrixProductGetsRowsOnlyWhenTheLaunchIsLarge) {
 }
 
 TEST_F(Planning, ColumnSumsRunBreadthFirst) {
-  Specialization facts{.ownTiles = true, .gangRoom = {0, 1, 1}, .effort = Effort::High};
-  EXPECT_TRUE(
-      choosePlan(parse(sumOf("%term = fneg float %column")), facts, target, 0).breadthFirst);
+  EXPECT_TRUE(planLargeRow(sumOf("%term = fneg float %column")).breadthFirst);
 }
 
 TEST_F(Planning, ALoopThatAlsoWalksAlongRowsDoesNotRunBreadthFirst) {
-  Specialization facts{.ownTiles = true, .gangRoom = {0, 1, 1}, .effort = Effort::High};
   std::string product = sumOf(R"(
     %start = mul i64 %x, 1000
     %along = add i64 %start, %k
     %r = getelementptr float, ptr addrspace(1) %in, i64 %along
     %factor = load float, ptr addrspace(1) %r
     %term = fmul float %factor, %column)");
-  Plan chosen = choosePlan(parse(product), facts, target, 0);
+  Plan chosen = planLargeRow(product);
   ASSERT_GT(chosen.width, 1U);
   EXPECT_FALSE(chosen.breadthFirst);
 }
@@ -211,12 +214,29 @@ TEST_F(Planning, RowsThatShareACacheSetGetNoMoreLanesThanItHasWays) {
       %term = fmul float %sum, %sum
       store float %term, ptr addrspace(1) %r)",
                                            rowLength));
-    Specialization facts{
-        .ownTiles = true, .gangRoom = {0, 1, 1}, .smallBuffers = true, .effort = Effort::High};
-    return choosePlan(parse(body), facts, target, 0).width;
+    return planLargeRow(body).width;
   };
   EXPECT_GE(widthFor(1000), 16U);
   EXPECT_EQ(widthFor(1024), target.cacheWays);
+}
+
+TEST_F(Planning, VectorsOfDoublesThatOverflowTheRegistersGetHalfTheLanes) {
+  Plan chosen = planLargeRow(R"(
+    %id = uitofp i64 %x to double
+    %start = insertelement <16 x double> zeroinitializer, double %id, i32 0
+    br label %loop
+  loop:
+    %k = phi i32 [0, %entry], [%next, %loop]
+    %a = phi <16 x double> [%start, %entry], [%c, %loop]
+    %b = phi <16 x double> [%start, %entry], [%d, %loop]
+    %c = fmul <16 x double> %a, %b
+    %d = fadd <16 x double> %b, %c
+    %next = add i32 %k, 1
+    %done = icmp eq i32 %next, %n
+    br i1 %done, label %after, label %loop
+  after:
+    ret void)");
+  EXPECT_EQ(chosen.width, 8U);
 }
 
 TEST_F(Planning, ASpinLockGetsOneLane) {
