@@ -45,10 +45,10 @@ TEST_F(Lanes, EachLaneLeavesNestedLoopsInItsOwnTime) {
 
 TEST_F(Lanes, RandomStateMachinesOfGotosMatchTheirTables) {
   constexpr int kStates = 4, kSteps = 10, kItems = 40;
-  std::mt19937 random(kStates);
-  const auto input = tabulate(kItems + kSteps, [&](int) { return random() % 2; });
   // In the first, one branch leads to two entries of a cycle.
   std::vector<cl_int> next = {3, 1, 1, 0, 0, 3, 3, 1, 2, 1};
+  std::mt19937 random(next.size());
+  const auto input = tabulate(kItems + kSteps, [&](int) { return random() % 2; });
   for (int machine = 0; machine < 12; ++machine) {
     if (machine > 0) next = tabulate(next.size(), [&](int) { return random() % kStates; });
     auto jumpFrom = [&](int row) {
@@ -155,7 +155,6 @@ TEST_F(Lanes, DivisionIsExactAndNeverTraps) {
 }
 
 TEST_F(Lanes, DivisionOf64BitsByAConstantIsExact) {
-  std::mt19937_64 random(64);
   for (const cl_long divisor : {3L, 7L, -7L, 8L, -8L, 10L, 14L, 2147483647L,
                                 1000000007L * 998244353, LONG_MAX, LONG_MIN, LONG_MIN + 1}) {
     auto kernel = build(R"(kernel void divide(global long4 *v) {
@@ -163,6 +162,7 @@ TEST_F(Lanes, DivisionOf64BitsByAConstantIsExact) {
       v[get_global_id(0)] = (long4)(x / d, x % d, (ulong)x / d, (ulong)x % d);
     })",
                         "-DD=" + std::to_string(cl_ulong(divisor)) + "UL");
+    std::mt19937_64 random(divisor);
     std::vector<cl_long> values, expected;
     for (int i = 0; i < 300; ++i) {
       cl_ulong bits = i < 3 ? cl_ulong(LONG_MAX) + i : random() >> i % 64;
