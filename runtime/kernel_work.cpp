@@ -70,6 +70,7 @@ public:
     const auto [x, y, z] = geometry_.groupCount;
     units = x * y * z;
     unitNanoseconds = dispatch.groupNanoseconds;
+    startsInOrder = dispatch.startsInOrder;
     if (dispatch.geometry.scratchBytes == 0) return;
     if (dispatch.geometry.scratchBytes >
         usableMemoryBytes() / std::clamp<std::uint64_t>(units, 1, seats))

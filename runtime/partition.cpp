@@ -17,7 +17,7 @@ void Partition::divide(const Work &work, unsigned threads) noexcept {
   const std::uint64_t units = work.units;
   whole_.next.store(0, std::memory_order_relaxed);
   whole_.end = units;
-  isLarge_ = false;
+  isLarge_ = usesHomes_ = false;
   threads_ = std::clamp<std::uint64_t>(units, 1, threads);
   if (threads_ == 1) {
     smallestChunk_ = largestChunk_ = units;
@@ -28,15 +28,18 @@ void Partition::divide(const Work &work, unsigned threads) noexcept {
   const std::uint64_t share = units / threads_;
   smallestChunk_ = std::max<std::uint64_t>(
       1, std::min(kChunkNanoseconds / unitNanoseconds, share / kFewestChunksPerThread));
-  largestChunk_ = std::max(smallestChunk_, share / kChunksPerThread);
-  if (units <= kLargeWorkNanoseconds / unitNanoseconds) return;
+  // If each unit waits for the one before it, only the first of a chunk overlaps with other chunks.
+  largestChunk_ =
+      work.startsInOrder ? smallestChunk_ : std::max(smallestChunk_, share / kChunksPerThread);
+  isLarge_ = units > kLargeWorkNanoseconds / unitNanoseconds;
+  if (!isLarge_ || work.startsInOrder) return;
 
   if (homeCount_ < threads_) {
     homes_.reset(new (std::nothrow) HomeRange[threads_]);
     homeCount_ = homes_ ? threads_ : 0;
     if (!homes_) return; // The threads can share the whole range too.
   }
-  isLarge_ = true;
+  usesHomes_ = true;
   std::uint64_t first = 0;
   for (unsigned index = 0; index < threads_; ++index) {
     homes_[index].next.store(first, std::memory_order_relaxed);
@@ -46,7 +49,7 @@ void Partition::divide(const Work &work, unsigned threads) noexcept {
 }
 
 Partition::Chunk Partition::claim(Cursor &cursor) {
-  if (!isLarge_) return claimFrom(whole_);
+  if (!usesHomes_) return claimFrom(whole_);
   for (; cursor.rangesDone < threads_; ++cursor.rangesDone)
     if (Chunk chunk = claimFrom(homes_[(cursor.seat + cursor.rangesDone) % threads_])) return chunk;
   return {};

@@ -11,7 +11,7 @@ namespace trefoil::runtime {
 ///
 /// Each seat has a home range, the same in every launch of that size, so that it finds its data in
 /// its own cache. It takes the range in shrinking chunks and then goes on to the other ranges,
-/// which evens out units of unequal cost.
+/// which evens out units of unequal cost. Work that starts in order has one range for all threads.
 class Partition {
 public:
   /// Below this, the cache misses of a second thread cost more than it saves.
@@ -49,10 +49,11 @@ private:
 
   std::unique_ptr<HomeRange[]> homes_;
   unsigned homeCount_ = 0;
-  Range whole_; ///< Stands in for `homes_` in small work.
+  Range whole_; ///< Stands in for `homes_` unless `usesHomes_`.
   std::uint64_t smallestChunk_ = 1, largestChunk_ = 1;
   unsigned threads_ = 1;
   bool isLarge_ = false;
+  bool usesHomes_ = false;
 };
 
 } // namespace trefoil::runtime

@@ -55,6 +55,7 @@ public:
     isShared_ = unitsDone_ > 0 || !suitsBurst();
     units = isShared_ ? step_->work->units - unitsDone_ : 1;
     unitNanoseconds = isShared_ ? step_->work->unitNanoseconds : 0;
+    startsInOrder = step_->work->startsInOrder;
     return true;
   }
 

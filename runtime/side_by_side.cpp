@@ -12,6 +12,7 @@ void SideBySide::add(std::shared_ptr<Work> piece) {
 void SideBySide::count(Piece &piece) {
   constexpr double kLongest = 1e18;
   piece.end = units += piece.work->units;
+  startsInOrder |= piece.work->startsInOrder;
   nanoseconds_ += double(piece.work->units) * double(piece.work->unitNanoseconds);
   if (units > 0) unitNanoseconds = std::uint64_t(std::min(nanoseconds_ / double(units), kLongest));
 }
@@ -35,6 +36,7 @@ bool SideBySide::nextStage() noexcept {
   });
   units = 0;
   nanoseconds_ = 0;
+  startsInOrder = false;
   for (Piece &piece : pieces_)
     count(piece);
   return !pieces_.empty();

@@ -8,22 +8,32 @@ namespace trefoil::runtime {
 
 using Owners = std::vector<std::shared_ptr<const void>>;
 
-/// What a task does: independent units that may run in any order, on several threads at once.
+/// What a task does: units that may run on several threads at once, and by default in any order.
 /// Whatever can fail is done when the work is made, so running it cannot.
 class Work {
 public:
   virtual ~Work() = default;
   /// Runs the units [first, end). No two threads have the same `seat` at the same time.
   virtual void run(std::uint64_t first, std::uint64_t end, unsigned seat) noexcept = 0;
-  /// Called by one thread when all units have run. Work that has more to do sets `units` and
-  /// `unitNanoseconds` anew and returns true; its task finishes after the last stage.
+  /// Called by one thread when all units have run. Work that has more to do describes its
+  /// units anew and returns true; its task finishes after the last stage.
   virtual bool nextStage() noexcept { return false; }
+
+  /// For work that stands in for `inner`.
+  void describeUnitsAs(const Work &inner) {
+    units = inner.units;
+    unitNanoseconds = inner.unitNanoseconds;
+    startsInOrder = inner.startsInOrder;
+  }
 
   std::uint64_t units = 1;
   std::uint64_t unitNanoseconds = 0; ///< An estimate, which may be far too low.
   Owners owners;                     ///< Keep the code and memory alive that `run` uses.
   /// Running changes nothing in this object, so it may run many times, even at once.
   bool isRepeatable = true;
+  /// Units may wait for lower ones. So none is handed out before all lower ones have been, and
+  /// then even one thread is enough.
+  bool startsInOrder = false;
   int status = 0; ///< A negative one, after the last stage, fails the task.
 };
 

@@ -51,6 +51,8 @@ struct Dispatch {
   std::uint64_t groupNanoseconds = 0;
   std::shared_ptr<LaunchObserver> observer; ///< Null unless kernels are checked.
   bool isNewCode = false;                   ///< `entry` was generated or loaded for this launch.
+  /// Groups may wait for groups with lower numbers, so they must start in rising order.
+  bool startsInOrder = false;
 };
 
 /// An image argument, as it stands in the argument block. builtins/image/ mirrors this layout.

@@ -39,8 +39,7 @@ public:
 
   void adopt(std::unique_ptr<Work> kernel) {
     kernel_ = std::move(kernel);
-    units = kernel_->units;
-    unitNanoseconds = kernel_->unitNanoseconds;
+    describeUnitsAs(*kernel_);
   }
 
   void run(std::uint64_t first, std::uint64_t end, unsigned seat) noexcept override {
@@ -170,8 +169,7 @@ private:
   bool beginStage(const std::vector<std::shared_ptr<ChildGraph::Runner>> &runners) {
     for (const auto &runner : runners)
       stage_.add(runner);
-    units = stage_.units;
-    unitNanoseconds = stage_.unitNanoseconds;
+    describeUnitsAs(stage_);
     return !runners.empty();
   }
 

@@ -123,8 +123,7 @@ private:
   static inline thread_local const TracedWork *lastOnThread = nullptr;
 
   void mirror() {
-    units = work_->units;
-    unitNanoseconds = work_->unitNanoseconds;
+    describeUnitsAs(*work_);
     status = work_->status;
   }
 

@@ -2,6 +2,8 @@
 #include "core/settings.h"
 #include "runtime/machine.h"
 #include "runtime/partition.h"
+#include "runtime/replay.h"
+#include "runtime/side_by_side.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
@@ -53,6 +55,60 @@ TEST(Partition, ALowEstimateDoesNotGiveOneThreadMostOfTheWork) {
   Partition::Cursor cursor;
   const auto chunk = partition.claim(cursor);
   EXPECT_LE(chunk.end - chunk.first, 8);
+}
+
+std::shared_ptr<Units> orderedUnits(std::uint64_t count, std::uint64_t nanosecondsEach) {
+  const auto work = std::make_shared<Units>(count, nanosecondsEach);
+  work->startsInOrder = true;
+  return work;
+}
+
+/// Whether threads that take turns, from the highest seat down, get the units in rising order.
+bool isHandedOutInOrder(const runtime::Work &work) {
+  constexpr unsigned kThreads = 4;
+  Partition partition;
+  partition.divide(work, kThreads);
+  std::uint64_t next = 0;
+  for (unsigned turn = 0; next < work.units; ++turn) {
+    Partition::Cursor cursor{.seat = kThreads - 1 - turn % kThreads};
+    const auto chunk = partition.claim(cursor);
+    if (!chunk || chunk.first != next) return false;
+    next = chunk.end;
+  }
+  return true;
+}
+
+TEST(Partition, UnitsThatMayWaitStartInRisingOrderWhoeverComesFirst) {
+  for (const std::uint64_t units : {1, 2, 7, 100003})
+    for (const std::uint64_t cost : {0, 10, 1000000})
+      EXPECT_TRUE(isHandedOutInOrder(*orderedUnits(units, cost))) << units << " of cost " << cost;
+  EXPECT_FALSE(isHandedOutInOrder(Units(4000, 1000)));
+}
+
+TEST(Partition, LongUnitsThatMayWaitGoToAllThreadsOneAtATime) {
+  Partition partition;
+  partition.divide(*orderedUnits(100000, 1000), 4);
+  EXPECT_TRUE(partition.isLarge());
+  Partition::Cursor cursor;
+  EXPECT_EQ(partition.claim(cursor).end, 1);
+}
+
+TEST(Partition, UnitsThatMayWaitKeepTheirOrderBesideOtherWork) {
+  runtime::SideBySide together;
+  together.add(orderedUnits(4000, 1000));
+  together.add(std::make_shared<Units>(4000, 1000));
+  EXPECT_TRUE(isHandedOutInOrder(together));
+}
+
+TEST(Partition, UnitsThatMayWaitKeepTheirOrderInAReplay) {
+  const std::vector<runtime::RecordedWork> steps{{orderedUnits(4000, 1000), 0},
+                                                 {std::make_shared<Units>(4000, 1000), 1}};
+  const auto replay = runtime::makeReplay(std::make_shared<runtime::Sequence>(steps, nullptr), 4);
+  replay->run(0, replay->units, 0);
+  for (const bool isInOrder : {true, false}) {
+    ASSERT_TRUE(replay->nextStage());
+    EXPECT_EQ(isHandedOutInOrder(*replay), isInOrder);
+  }
 }
 
 runtime::CgroupLimits limitsOf(const std::map<std::string, std::string> &files) {
