@@ -19,7 +19,7 @@ Sequence::Sequence(std::vector<RecordedWork> recorded, const Sequence *earlier) 
     }
     const auto together = std::make_shared<SideBySide>();
     for (; piece != end; ++piece)
-      together->add(std::move(piece->work));
+      together->add(pieces_.emplace_back(std::move(piece->work)));
     works.push_back(together);
   }
 

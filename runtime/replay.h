@@ -31,6 +31,8 @@ private:
   };
 
   std::vector<Step> steps_;
+  /// Of steps with several pieces, which drop each as it ends. No release is part of a replay.
+  std::vector<std::shared_ptr<Work>> pieces_;
   bool isRepeatable_ = true;
 };
 

@@ -29,6 +29,14 @@ Scheduler *theScheduler = nullptr;
 
 /// Set while a thread runs a task, so that a callback or native kernel that waits can help too.
 thread_local std::optional<unsigned> ownSeat;
+thread_local IntrusiveList<Ending, &Ending::links> ownEndings;
+
+Ending *findOwnEnding(auto condition) {
+  Ending *ending = ownEndings.front();
+  while (ending && !condition(*ending->task))
+    ending = ownEndings.after(*ending);
+  return ending;
+}
 
 void spinUntil(std::uint64_t deadline, auto condition) {
   const std::uint64_t yieldFrom = nowNanoseconds() + kKeepCpuNanoseconds;
@@ -125,16 +133,26 @@ void Scheduler::add(Lock &lock, const std::shared_ptr<Task> &task,
   graph_.add(task, dependencies);
 }
 
-void Scheduler::signal(const std::shared_ptr<Task> &task, bool failed) {
-  Lock lock(*this);
-  if (failed) graph_.fail(*task);
-  lock.finish(task);
+void Scheduler::beginSignal(Ending &ending, const std::shared_ptr<Task> &task, int status) {
+  task->self_ = task;
+  ending = {task.get(), status};
+  ownEndings.pushBack(ending);
+}
+
+void Scheduler::endSignal(Ending &ending) {
+  Lock lock(*this, /*acquireNow=*/false);
+  finish(lock, ending);
 }
 
 bool Scheduler::wait(Task &task) {
   if (task.isFinished()) return !task.hasFailed();
   Lock lock(*this);
   return helpUntilFinished(lock, task);
+}
+
+bool Scheduler::isIdle(const Stream &stream) const {
+  const std::lock_guard guard(lock_);
+  return !stream.unfinished_.front();
 }
 
 void Scheduler::drain(const std::shared_ptr<Stream> &stream) {
@@ -157,10 +175,18 @@ void Scheduler::drain(const std::shared_ptr<Stream> &stream) {
 // be a native kernel that waits for this thread's next step.
 bool Scheduler::helpUntilFinished(Lock &lock, Task &awaited) {
   const bool mayHelp = freeStackBytes() >= kStackBytesToHelp || exiting_;
-  bool starved = false;
+  bool starved = false, hasSlept = false;
   std::uint64_t sleepAt = 0;
   while (!awaited.isFinished()) {
     if (awaited.stream && awaited.stream->forkDepth_ != forkDepth_) return false;
+    // A longer path from a task to the awaited one is not searched for, but shows in time.
+    if (Ending *ending = findOwnEnding([&](const Task &task) {
+          return (hasSlept && awaited.unmet_ > 0) || TaskGraph::holdsUp(task, awaited);
+        })) {
+      lock.release();
+      finish(lock, *ending);
+      continue;
+    }
     if (mayHelp && canRun()) {
       if (Task *task = starved || exiting_ ? graph_.ready.front() : findHelpfulTask(awaited)) {
         run(lock, *task, /*asWorker=*/false);
@@ -188,6 +214,7 @@ bool Scheduler::helpUntilFinished(Lock &lock, Task &awaited) {
       awaited.finished_.sleep(kStarvation);
       lock.acquire();
       starved = wasOnOffer && starts_ == startsBefore;
+      hasSlept = true;
     }
   }
   return !awaited.hasFailed();
@@ -296,12 +323,23 @@ void Scheduler::endStage(Lock &lock, Task &task) {
     graph_.ready.pushBack(task);
     return;
   }
-  const int status = hasRun ? task.work->status : 0;
-  task.work.reset();
-  if (task.observer) std::exchange(task.observer, nullptr)->finished(task.hasFailed(), status);
+  if (task.observer) task.observer->workEnded();
+  Ending ending{&task, hasRun ? task.work->status : 0};
+  ownEndings.pushBack(ending);
+  std::exchange(task.work, nullptr).reset();
+  finish(lock, ending);
+}
+
+/// Acquires the lock. Any callback may have finished the task, which may then be gone.
+void Scheduler::finish(Lock &lock, Ending &ending) {
+  if (Task *task = ending.task; task && task->observer)
+    std::exchange(task->observer, nullptr)->finished(task->hasFailed(), ending.status);
   lock.acquire();
-  if (status < 0) graph_.fail(task);
-  lock.finish(std::move(task.self_));
+  Task *task = std::exchange(ending.task, nullptr);
+  if (!task) return;
+  ownEndings.remove(ending);
+  if (ending.status < 0) graph_.fail(*task);
+  lock.finish(std::move(task->self_));
 }
 
 /// Returns false if a worker has left chunks behind because the process is exiting.

@@ -6,6 +6,14 @@
 
 namespace trefoil::runtime {
 
+/// A task that is over, but stays unfinished while its thread calls the application back. If that
+/// thread waits for something that the task holds up, the task finishes early.
+struct Ending {
+  Task *task = nullptr; ///< Null once it has finished.
+  int status = 0;       ///< A negative one starts a failure.
+  ListLinks<Ending> links;
+};
+
 /// Runs the task graph on workers and on the threads that wait for it. docs/runtime.md explains
 /// the policy. There is one per process, and it is never destroyed.
 class Scheduler {
@@ -19,10 +27,14 @@ public:
   /// The same as `submit` and `wait`, but wakes no worker for what the caller can do at once.
   bool submitAndWait(const std::shared_ptr<Task> &task, TaskGraph::Dependencies dependencies,
                      unsigned threads);
-  /// Finishes a task that is never submitted, and stands for something outside the graph.
-  void signal(const std::shared_ptr<Task> &task, bool failed);
+  /// These finish a task that is never submitted, and stands for something outside the graph. One
+  /// thread calls both, and keeps `ending` in place meanwhile.
+  static void beginSignal(Ending &ending, const std::shared_ptr<Task> &task, int status);
+  void endSignal(Ending &ending);
   /// Returns whether the task has succeeded.
   bool wait(Task &task);
+  /// Whether every task submitted to the stream so far has finished.
+  bool isIdle(const Stream &stream) const;
   /// Waits for every task submitted to the stream so far.
   void drain(const std::shared_ptr<Stream> &stream);
 
@@ -51,6 +63,7 @@ private:
   unsigned takeSeat();
   void run(Lock &lock, Task &task, bool asWorker);
   void endStage(Lock &lock, Task &task);
+  void finish(Lock &lock, Ending &ending);
   bool runChunks(Task &task, unsigned seat, bool asWorker) const;
   unsigned publishDemand();
 

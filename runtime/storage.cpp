@@ -2,13 +2,17 @@
 
 #include "contract/kernel_abi.h"
 #include "runtime/machine.h"
+#include "runtime/run_now.h"
 #include "runtime/spin_lock.h"
+#include "runtime/transfer.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
+#include <memory_resource>
 #include <mutex>
 #include <utility>
 
@@ -77,11 +81,55 @@ private:
   Spares spares_;
 };
 
-Pages pagesForBuffer(std::size_t bytes) {
-  if (Pages spare = SparePages::instance().take(bytes); spare.data()) return spare;
-  Pages pages(bytes);
-  madvise(pages.data(), pages.size(), MADV_HUGEPAGE);
-  return pages;
+/// Blocks of up to a page, for which margins of their own would take many times their size. They
+/// are each other's margins, in chunks that have one at either end.
+class SmallBlocks : std::pmr::memory_resource {
+public:
+  static constexpr std::size_t kMostBytes = 4096 - kMemoryAlignment;
+
+  static void *take(std::size_t bytes) {
+    const std::lock_guard guard(forkSafeLock<SmallBlocks>());
+    return pool().allocate(blockBytes(bytes), kMemoryAlignment);
+  }
+
+  static void give(void *block, std::size_t bytes) {
+    const std::lock_guard guard(forkSafeLock<SmallBlocks>());
+    pool().deallocate(block, blockBytes(bytes), kMemoryAlignment);
+  }
+
+private:
+  /// With a gap, so that a write just past the end does not reach the next object.
+  static std::size_t blockBytes(std::size_t bytes) {
+    return std::bit_ceil(bytes + kMemoryAlignment);
+  }
+
+  static std::pmr::memory_resource &pool() {
+    static auto &pool = *new std::pmr::unsynchronized_pool_resource(
+        {.max_blocks_per_chunk = 1024, .largest_required_pool_block = blockBytes(kMostBytes)},
+        new SmallBlocks);
+    return pool;
+  }
+
+  void *do_allocate(std::size_t bytes, std::size_t alignment) override {
+    const std::size_t margin = roundUp(Storage::kMarginBytes, alignment);
+    void *chunk = std::pmr::new_delete_resource()->allocate(bytes + 2 * margin, alignment);
+    return static_cast<std::byte *>(chunk) + margin;
+  }
+
+  void do_deallocate(void *inside, std::size_t bytes, std::size_t alignment) override {
+    const std::size_t margin = roundUp(Storage::kMarginBytes, alignment);
+    std::pmr::new_delete_resource()->deallocate(static_cast<std::byte *>(inside) - margin,
+                                                bytes + 2 * margin, alignment);
+  }
+
+  bool do_is_equal(const memory_resource &other) const noexcept override { return this == &other; }
+};
+
+bool isMostlyResident(const Pages &pages) {
+  std::vector<unsigned char> states(pages.size() / getpagesize());
+  return mincore(pages.data(), pages.size(), states.data()) != 0 ||
+         2 * std::ranges::count_if(states, [](auto state) { return state & 1; }) >=
+             std::ssize(states);
 }
 
 /// Maps `bytes`, or returns null.
@@ -126,20 +174,12 @@ Pages::~Pages() {
 Storage::Storage(std::size_t bytes) : bytes_(bytes) {
   try {
     if (bytesInUse.fetch_add(bytes) + bytes > usableMemoryBytes()) throw std::bad_alloc();
-    if (bytes >= kSmallestMapped) {
-      pages_ = pagesForBuffer(roundUp(bytes + kStaggerPositions * kStaggerStep, 64 << 10));
-      data_ = pages_.data() + nextStagger();
-      return;
-    }
-    const bool staggered = bytes >= kSmallestStaggered;
-    const std::size_t period = staggered ? kAliasingPeriod : kMemoryAlignment;
-    heapBlock_ = std::malloc(roundUp(bytes, kMemoryAlignment) + period);
-    if (!heapBlock_) throw std::bad_alloc();
-    const std::size_t offset = staggered ? nextStagger() : 0;
-    data_ = static_cast<std::byte *>(heapBlock_) +
-            (offset - reinterpret_cast<std::uintptr_t>(heapBlock_)) % period;
-    // Programs multiply a new buffer by 0 and add to it, and the heap's leftovers are often NaNs.
-    std::fill_n(data_, bytes, std::byte{});
+    if (bytes <= SmallBlocks::kMostBytes)
+      data_ = static_cast<std::byte *>(SmallBlocks::take(bytes));
+    else if (bytes < kSmallestMapped)
+      takeFromHeap();
+    else
+      takePages();
   } catch (...) {
     bytesInUse -= bytes;
     throw;
@@ -148,8 +188,43 @@ Storage::Storage(std::size_t bytes) : bytes_(bytes) {
 
 Storage::~Storage() {
   bytesInUse -= bytes_;
+  if (bytes_ <= SmallBlocks::kMostBytes) SmallBlocks::give(data_, bytes_);
   std::free(heapBlock_);
   if (pages_.data()) SparePages::instance().give(std::move(pages_));
+}
+
+void Storage::takeFromHeap() {
+  const bool staggered = bytes_ >= kSmallestStaggered;
+  const std::size_t period = staggered ? kAliasingPeriod : kMemoryAlignment;
+  heapBlock_ = std::malloc(roundUp(bytes_, kMemoryAlignment) + period + 2 * kMarginBytes);
+  if (!heapBlock_) throw std::bad_alloc();
+  std::byte *earliest = static_cast<std::byte *>(heapBlock_) + kMarginBytes;
+  const std::size_t offset = staggered ? nextStagger() : 0;
+  data_ = earliest + (offset - reinterpret_cast<std::uintptr_t>(earliest)) % period;
+}
+
+void Storage::takePages() {
+  const std::size_t size =
+      roundUp(bytes_ + kStaggerPositions * kStaggerStep + 2 * kMarginBytes, 64 << 10);
+  pages_ = SparePages::instance().take(size);
+  if (!pages_.data()) {
+    pages_ = Pages(size);
+    madvise(pages_.data(), size, MADV_HUGEPAGE);
+    isUntouched_ = true;
+  }
+  data_ = pages_.data() + kMarginBytes + nextStagger();
+}
+
+void Storage::clear(Scheduler &scheduler) {
+  if (isUntouched_) return;
+  if (!pages_.data()) {
+    std::fill_n(data_, bytes_, std::byte{});
+    return;
+  }
+  // Writing zeros would fault in all the pages that the last owner has left alone.
+  if (!isMostlyResident(pages_) && madvise(pages_.data(), pages_.size(), MADV_DONTNEED) == 0)
+    return;
+  runNow(*makeFill({data_}, std::array{std::byte{}}, {bytes_, 1, 1}), scheduler);
 }
 
 } // namespace trefoil::runtime

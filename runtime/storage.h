@@ -22,18 +22,29 @@ private:
   std::size_t size_ = 0;
 };
 
-/// The memory behind a buffer or image: uninitialised, and aligned to kMemoryAlignment.
+class Scheduler;
+
+/// The memory behind a buffer or image. It is aligned to kMemoryAlignment, and has kMarginBytes of
+/// mapped memory on either side, as kernels read a little outside and discard what they get.
 class Storage {
 public:
+  static constexpr std::size_t kMarginBytes = 4096;
+
   /// Throws std::bad_alloc, also when all storage together would exceed the usable memory.
   explicit Storage(std::size_t bytes);
   Storage(const Storage &) = delete;
   ~Storage();
 
   std::byte *data() const { return data_; }
+  /// Makes new storage read as zeros. Idle threads help with a large one.
+  void clear(Scheduler &scheduler);
 
 private:
+  void takeFromHeap();
+  void takePages();
+
   std::size_t bytes_;
+  bool isUntouched_ = false;
   void *heapBlock_ = nullptr;
   Pages pages_;
   std::byte *data_ = nullptr;

@@ -62,6 +62,12 @@ bool TaskGraph::leadsTo(const Task &task, const Task &awaited) {
                                task.position_ < awaited.position_);
 }
 
+bool TaskGraph::holdsUp(const Task &task, const Task &awaited) {
+  for (Task::Edge *edge = task.successors_.front(); edge; edge = task.successors_.after(*edge))
+    if (leadsTo(*edge->successor, awaited)) return true;
+  return leadsTo(task, awaited);
+}
+
 void TaskGraph::link(Task &predecessor, Task &successor, Task::Edge &edge) {
   edge.successor = &successor;
   predecessor.successors_.pushBack(edge);

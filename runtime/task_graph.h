@@ -17,6 +17,8 @@ public:
   virtual void started() noexcept = 0;
   /// Called between two stages of the work.
   virtual void stageEnded() noexcept {}
+  /// Called after the last stage, before the work lets go of what it owns.
+  virtual void workEnded() noexcept {}
   /// Called after the work has been destroyed, and before any successor or waiter goes on. Work is
   /// `skipped` if a failure has reached it. Otherwise `status` is the work's own.
   virtual void finished(bool skipped, int status) noexcept = 0;
@@ -96,6 +98,8 @@ public:
 
   /// Whether `awaited` is known not to finish before `task` has. It looks only within the stream.
   static bool leadsTo(const Task &task, const Task &awaited);
+  /// The same, but it also looks one step along the dependencies.
+  static bool holdsUp(const Task &task, const Task &awaited);
 
   /// Tasks whose dependencies are met and that can use one more thread, oldest first.
   IntrusiveList<Task, &Task::readyLinks_> ready;

@@ -13,8 +13,10 @@ cl_mem createBuffer(cl_context handle, const cl_mem_properties *properties, cl_m
           "size is {}; a buffer has 1 to {} bytes", bytes, Device::maxAllocationBytes());
   description.bytes = bytes;
   const auto buffer = std::make_shared<Memory>(context, std::move(description));
-  if (flags & CL_MEM_COPY_HOST_PTR)
+  if (flags & CL_MEM_COPY_HOST_PTR) {
+    context.allocations.findHostPointer(hostPointer, bytes, CL_INVALID_BUFFER_SIZE);
     copyNow({.memory = buffer.get()}, {.host = hostPointer}, {bytes, 1, 1});
+  }
   return buffer->publish();
 }
 

@@ -25,6 +25,8 @@ Command trefoil::copyBuffer(const Operands &operands, cl_mem source, cl_mem dest
   const Size3 box{bytes, 1, 1};
   const Place from = placeInBuffer(operands.buffer(source), {sourceOffset}, box);
   const Place to = placeInBuffer(operands.buffer(destination), {destinationOffset}, box);
+  from.memory->data(); // This may fail, or give both ends their storage.
+  operands.announceWrite(to, box);
   return {CL_COMMAND_COPY_BUFFER, copyWork(to, from, box)};
 }
 
@@ -36,9 +38,9 @@ Command trefoil::copyBufferRect(const Operands &operands, const BufferRectangle 
   const Layout from = rectangle(source.origin, box, source.rowPitch, source.slicePitch);
   const Layout to =
       rectangle(destination.origin, box, destination.rowPitch, destination.slicePitch);
-  require(&fromBuffer != &toBuffer || from.rowPitch == to.rowPitch ||
-              from.slicePitch == to.slicePitch,
-          CL_INVALID_VALUE, "a copy within one buffer cannot change both of its pitches");
+  require(&fromBuffer != &toBuffer ||
+              (from.rowPitch == to.rowPitch && from.slicePitch == to.slicePitch),
+          CL_INVALID_VALUE, "a copy within one buffer cannot change its pitches");
   return {CL_COMMAND_COPY_BUFFER_RECT,
           copyWork(placeInBuffer(toBuffer, to, box), placeInBuffer(fromBuffer, from, box), box)};
 }
@@ -53,6 +55,7 @@ Command trefoil::fillBuffer(const Operands &operands, cl_mem buffer, const void 
   require(offset % patternBytes == 0 && bytes % patternBytes == 0, CL_INVALID_VALUE,
           "offset {} and size {} must be multiples of pattern_size {}", offset, bytes,
           patternBytes);
+  operands.announceWrite(to, box);
   return {CL_COMMAND_FILL_BUFFER,
           fillWork(to, {static_cast<const std::byte *>(pattern), patternBytes}, box)};
 }
@@ -76,8 +79,9 @@ cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool block
     Submission submission(queue, waitCount, waitList, event);
     const Size3 box{bytes, 1, 1};
     const Place to = placeInBuffer(submission.buffer(buffer, HostAccess::Write), {offset}, box);
-    submission.submit(
-        {CL_COMMAND_WRITE_BUFFER, copyWork(to, placeOnHost(pointer, {}, box), box), !!blocking});
+    const Place from = placeOnHost(pointer, {}, box);
+    submission.announceWrite(to, box);
+    submission.submit({CL_COMMAND_WRITE_BUFFER, copyWork(to, from, box), !!blocking});
   });
 }
 

@@ -32,8 +32,9 @@ Place pixelsOnHost(const void *pointer, const Image &image, const Size3 &box, si
 }
 
 Place pixelsInBuffer(Memory &buffer, size_t offset, const Image &image, const Size3 &box) {
-  require(image.description().parent.get() != &buffer, CL_INVALID_MEM_OBJECT,
-          "the image was created from the buffer");
+  require(image.shape().type != CL_MEM_OBJECT_IMAGE1D_BUFFER ||
+              image.description().parent.get() != &buffer,
+          CL_INVALID_MEM_OBJECT, "the 1-D image buffer was created from the buffer");
   Layout layout = layoutWithPitches(box, 0, 0);
   layout.offset = offset;
   return placeInBuffer(buffer, layout, box);
@@ -85,6 +86,7 @@ Command trefoil::fillImage(const Operands &operands, cl_mem handle, const void *
   Image &image = operands.image(handle);
   requirePointer(colour, "fill_color");
   const auto [to, box] = partOf(image, origin, region);
+  operands.announceWrite(to, box);
   return {CL_COMMAND_FILL_IMAGE, fillWork(to, encodePixel(image.shape().format, colour), box)};
 }
 
@@ -110,6 +112,7 @@ cl_int clEnqueueWriteImage(cl_command_queue queue, cl_mem handle, cl_bool blocki
     Image &image = submission.image(handle, HostAccess::Write);
     const auto [to, box] = partOf(image, origin, region);
     const Place from = pixelsOnHost(pointer, image, box, rowPitch, slicePitch);
+    submission.announceWrite(to, box);
     submission.submit({CL_COMMAND_WRITE_IMAGE, copyWork(to, from, box), !!blocking});
   });
 }

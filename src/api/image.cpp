@@ -29,8 +29,7 @@ Extents extentsOf(const cl_image_desc &image, cl_int error) {
   }
 }
 
-ImageShape checkedShape(const cl_image_format *format, const cl_image_desc *image,
-                        cl_int sizeError) {
+ImageShape checkedShape(const cl_image_format *format, const cl_image_desc *image) {
   require(format != nullptr, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "image_format is null");
   require(pixelBytes(*format) > 0, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
           "channel order {:#x} with data type {:#x} is not an image format",
@@ -40,8 +39,7 @@ ImageShape checkedShape(const cl_image_format *format, const cl_image_desc *imag
   require(image->num_mip_levels == 0 && image->num_samples == 0, CL_INVALID_IMAGE_DESCRIPTOR,
           "num_mip_levels and num_samples must be 0");
   for (unsigned dimension = 0; dimension < 3; ++dimension)
-    require(pixels[dimension] >= 1 && pixels[dimension] <= limits[dimension],
-            pixels[dimension] == 0 ? sizeError : CL_INVALID_IMAGE_SIZE,
+    require(pixels[dimension] >= 1 && pixels[dimension] <= limits[dimension], CL_INVALID_IMAGE_SIZE,
             "the size in dimension {} is {}; this type of image allows 1 to {}", dimension,
             pixels[dimension], limits[dimension]);
   require(isSupported(*format, image->image_type), CL_IMAGE_FORMAT_NOT_SUPPORTED,
@@ -74,6 +72,11 @@ Layout layoutInBuffer(const ImageShape &shape, const cl_image_desc &image, const
           : layoutWithPitches(box, 0, 0);
   require(layout.slicePitch <= buffer.bytes(), CL_INVALID_IMAGE_DESCRIPTOR,
           "the image takes {} bytes, but its buffer has {}", layout.slicePitch, buffer.bytes());
+  const auto address = reinterpret_cast<std::uintptr_t>(buffer.description().hostPointer);
+  require(shape.type != CL_MEM_OBJECT_IMAGE2D || address % pixelBytes(shape.format) == 0,
+          CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
+          "the buffer's host_ptr {:#x} is not a multiple of the pixel size {}", address,
+          pixelBytes(shape.format));
   return layout;
 }
 
@@ -109,19 +112,19 @@ cl_mem createView(Context &context, std::vector<cl_mem_properties> properties, c
   return create<Image>(context, std::move(description), shape, layout);
 }
 
-/// `sizeError` is the code for a bad size or pitch, which OpenCL 1.2 changed.
+/// `pitchError` is the code for a bad pitch, which OpenCL 1.2 changed.
 cl_mem createImage(cl_context handle, const cl_mem_properties *properties, cl_mem_flags flags,
                    const cl_image_format *format, const cl_image_desc *image, void *hostPointer,
-                   cl_int sizeError = CL_INVALID_IMAGE_DESCRIPTOR) {
+                   cl_int pitchError = CL_INVALID_IMAGE_DESCRIPTOR) {
   auto &context = unwrap<Context>(handle);
   Memory::Description description = describeNewMemory(properties, flags, hostPointer);
   require(!description.hasDeviceAddress, CL_INVALID_PROPERTY, "an image has no device address");
-  const ImageShape shape = checkedShape(format, image, sizeError);
+  const ImageShape shape = checkedShape(format, image);
   if (image->mem_object || shape.type == CL_MEM_OBJECT_IMAGE1D_BUFFER)
     return createView(context, std::move(description.properties), flags, shape, *image);
 
   const Size3 box = shape.toBox(shape.pixels);
-  const Layout onHost = checkedHostLayout(shape, *image, hostPointer, sizeError);
+  const Layout onHost = checkedHostLayout(shape, *image, hostPointer, pitchError);
   const Layout layout = flags & CL_MEM_USE_HOST_PTR ? onHost : layoutWithPitches(box, 0, 0);
   description.type = shape.type;
   description.bytes = saturatingMultiply(layout.slicePitch, box[2]);
@@ -130,9 +133,11 @@ cl_mem createImage(cl_context handle, const cl_mem_properties *properties, cl_me
           Device::maxAllocationBytes());
 
   const auto created = std::make_shared<Image>(context, std::move(description), shape, layout);
-  if (flags & CL_MEM_COPY_HOST_PTR)
+  if (flags & CL_MEM_COPY_HOST_PTR) {
+    context.allocations.findHostPointer(hostPointer, onHost.endOf(box), CL_INVALID_IMAGE_SIZE);
     copyNow({.memory = created.get(), .layout = layout}, placeOnHost(hostPointer, onHost, box),
             box);
+  }
   return created->publish();
 }
 

@@ -152,22 +152,10 @@ private:
   const void *value_;
 };
 
-/// `error` is the code for a parameter that takes no such pointer.
-void setPointer(const Kernel &kernel, KernelArguments &arguments, cl_uint index,
-                const void *pointer, cl_int error) {
-  const ArgumentSignature &parameter = kernel.parameter(index);
-  require(parameter.kind == ArgumentKind::GlobalPointer ||
-              parameter.kind == ArgumentKind::ConstantPointer,
-          error, "argument {} of kernel {} ({} {}) is not a pointer to global or constant memory",
-          index, kernel.signature().name, parameter.typeName, parameter.name);
-  arguments.setPointer(index, pointer);
-}
-
-cl_int setOwnPointer(const char *function, cl_kernel handle, cl_uint index, const void *pointer,
-                     cl_int error) {
+cl_int setOwnPointer(const char *function, cl_kernel handle, cl_uint index, const void *pointer) {
   return apiCall(function, handle, [&] {
     auto &kernel = unwrap<Kernel>(handle);
-    setPointer(kernel, kernel.arguments(), index, pointer, error);
+    setPointerArgument(kernel, kernel.arguments(), index, pointer);
   });
 }
 
@@ -180,7 +168,13 @@ void setArgument(const Kernel &kernel, KernelArguments &arguments, cl_uint index
 
 void setPointerArgument(const Kernel &kernel, KernelArguments &arguments, cl_uint index,
                         const void *pointer) {
-  setPointer(kernel, arguments, index, pointer, CL_INVALID_ARG_VALUE);
+  const ArgumentSignature &parameter = kernel.parameter(index);
+  require(parameter.kind == ArgumentKind::GlobalPointer ||
+              parameter.kind == ArgumentKind::ConstantPointer,
+          CL_INVALID_ARG_VALUE,
+          "argument {} of kernel {} ({} {}) is not a pointer to global or constant memory", index,
+          kernel.signature().name, parameter.typeName, parameter.name);
+  arguments.setPointer(index, pointer);
 }
 
 void checkExecInfo(const Kernel &kernel, cl_kernel_exec_info name, size_t bytes,
@@ -216,17 +210,23 @@ cl_int clSetKernelArg(cl_kernel handle, cl_uint index, size_t bytes, const void 
 }
 
 cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint index, const void *pointer) {
-  return setOwnPointer(__func__, kernel, index, pointer, CL_INVALID_ARG_VALUE);
+  return setOwnPointer(__func__, kernel, index, pointer);
 }
 
 cl_int clSetKernelArgMemPointerINTEL(cl_kernel kernel, cl_uint index, const void *pointer) {
-  return setOwnPointer(__func__, kernel, index, pointer, CL_INVALID_ARG_VALUE);
+  return setOwnPointer(__func__, kernel, index, pointer);
 }
 
-cl_int clSetKernelArgDevicePointerEXT(cl_kernel kernel, cl_uint index,
+cl_int clSetKernelArgDevicePointerEXT(cl_kernel handle, cl_uint index,
                                       cl_mem_device_address_ext address) {
-  return setOwnPointer(__func__, kernel, index, std::bit_cast<const void *>(address),
-                       CL_INVALID_ARG_INDEX);
+  return apiCall(__func__, handle, [&] {
+    auto &kernel = unwrap<Kernel>(handle);
+    const ArgumentSignature &parameter = kernel.parameter(index);
+    require(parameter.kind == ArgumentKind::GlobalPointer, CL_INVALID_ARG_INDEX,
+            "argument {} of kernel {} ({} {}) is not a pointer to global memory", index,
+            kernel.signature().name, parameter.typeName, parameter.name);
+    kernel.arguments().setPointer(index, std::bit_cast<const void *>(address));
+  });
 }
 
 cl_int clSetKernelExecInfo(cl_kernel handle, cl_kernel_exec_info name, size_t bytes,

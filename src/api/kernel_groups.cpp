@@ -14,12 +14,11 @@ using namespace trefoil;
 
 namespace {
 
-const Kernel &kernelOn(cl_kernel handle, cl_device_id device) {
-  const auto &kernel = unwrap<Kernel>(handle);
+const KernelSignature &signatureOn(const Kernel &kernel, cl_device_id device) {
   const Devices &devices = kernel.program().devices();
   require(device ? findDevice(devices, unwrap<Device>(device)).has_value() : devices.size() == 1,
           CL_INVALID_DEVICE, "device must name one of the kernel's {} devices", devices.size());
-  return kernel;
+  return kernel.signatureFor(device ? unwrap<Device>(device) : *devices.front());
 }
 
 std::uint64_t largestGroup(const KernelSignature &kernel) {
@@ -27,8 +26,9 @@ std::uint64_t largestGroup(const KernelSignature &kernel) {
                                   : kMaxWorkGroupSize;
 }
 
-void describeGroups(const Kernel &kernel, cl_kernel_work_group_info param, Reply reply) {
-  const KernelSignature &signature = kernel.signature();
+void describeGroups(const Kernel &kernel, cl_device_id device, cl_kernel_work_group_info param,
+                    Reply reply) {
+  const KernelSignature &signature = signatureOn(kernel, device);
   switch (param) {
   case CL_KERNEL_WORK_GROUP_SIZE: return reply.with<size_t>(largestGroup(signature));
   case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
@@ -68,6 +68,13 @@ std::uint64_t subGroupCount(const KernelSignature &kernel, const Size3 &localSiz
   return items / size + (items % size != 0);
 }
 
+/// The shortest rows give the smallest sub-groups.
+std::uint64_t mostSubGroups(const KernelSignature &kernel) {
+  constexpr std::uint64_t kRow = std::ranges::min(kSubGroupSizes);
+  return subGroupCount(kernel,
+                       kernel.requiredLocalSize.value_or(Size3{kRow, kMaxWorkGroupSize / kRow, 1}));
+}
+
 /// All zeros if no group that the kernel accepts has that many whole sub-groups.
 Size3 localSizeFor(const KernelSignature &kernel, std::uint64_t count, std::size_t dimensions) {
   const Size3 local = kernel.requiredLocalSize.value_or(
@@ -96,9 +103,7 @@ void describeSubGroups(const KernelSignature &kernel, cl_kernel_sub_group_info p
     return reply.with<size_t>(subGroupCount(kernel, input.sizes(3)));
   case CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT:
     return replyWithLocalSize(kernel, input.sizes(1)[0], reply);
-  case CL_KERNEL_MAX_NUM_SUB_GROUPS:
-    return reply.with<size_t>(
-        subGroupCount(kernel, kernel.requiredLocalSize.value_or(Size3{kMaxWorkGroupSize, 1, 1})));
+  case CL_KERNEL_MAX_NUM_SUB_GROUPS: return reply.with<size_t>(mostSubGroups(kernel));
   case CL_KERNEL_COMPILE_NUM_SUB_GROUPS: return reply.with<size_t>(0);
   case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
     return reply.with<size_t>(kernel.requiresSubGroupSize ? kernel.subGroupSize : 0);
@@ -111,15 +116,16 @@ void describeSubGroups(const KernelSignature &kernel, cl_kernel_sub_group_info p
 cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
                                 cl_kernel_work_group_info param, size_t capacity, void *value,
                                 size_t *size) {
-  return apiCall(__func__, kernel,
-                 [&] { describeGroups(kernelOn(kernel, device), param, {capacity, value, size}); });
+  return apiCall(__func__, kernel, [&] {
+    describeGroups(unwrap<Kernel>(kernel), device, param, {capacity, value, size});
+  });
 }
 
 cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
                                cl_kernel_sub_group_info param, size_t inputBytes, const void *input,
                                size_t capacity, void *value, size_t *size) {
   return apiCall(__func__, kernel, [&] {
-    describeSubGroups(kernelOn(kernel, device).signature(), param, {inputBytes, input},
+    describeSubGroups(signatureOn(unwrap<Kernel>(kernel), device), param, {inputBytes, input},
                       {capacity, value, size});
   });
 }

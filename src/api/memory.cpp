@@ -87,7 +87,9 @@ Memory::Description describeNewMemory(const cl_mem_properties *properties, cl_me
   auto copy = readProperties(properties, CL_INVALID_PROPERTY, [&](auto name, auto value) {
     require(name == CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT, CL_INVALID_PROPERTY,
             "{:#x} is not a supported property of a memory object", name);
-    hasDeviceAddress = value != CL_FALSE;
+    require(value == CL_TRUE || value == CL_FALSE, CL_INVALID_PROPERTY,
+            "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT is {}; pass CL_TRUE or CL_FALSE", value);
+    hasDeviceAddress = value == CL_TRUE;
   });
   requireValidFlags(flags);
   const bool needsPointer = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
@@ -147,8 +149,10 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem handle, void *mapp
   return apiCall(__func__, queue, [&] {
     Submission submission(queue, waitCount, waitList, event);
     Memory &memory = submission.memory(handle);
+    require(memory.isBuffer() || memory.isImage(), CL_INVALID_MEM_OBJECT,
+            "the memory object is a pipe, which cannot be mapped");
     memory.removeMapping(mapped);
-    submission.submit({CL_COMMAND_UNMAP_MEM_OBJECT, holdWork(memory)});
+    submission.submit({CL_COMMAND_UNMAP_MEM_OBJECT, holdWork({memory.shared_from_this()})});
   });
 }
 
@@ -157,9 +161,10 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const c
                                   const cl_event *waitList, cl_event *event) {
   return apiCall(__func__, queue, [&] {
     Submission submission(queue, waitCount, waitList, event);
+    runtime::Owners objects;
     for (cl_mem handle : requiredList(handles, count, "mem_objects"))
-      submission.memory(handle);
+      objects.push_back(submission.memory(handle).shared_from_this());
     requireValidMigrationFlags(flags);
-    submission.submit({CL_COMMAND_MIGRATE_MEM_OBJECTS});
+    submission.submit({CL_COMMAND_MIGRATE_MEM_OBJECTS, holdWork(std::move(objects))});
   });
 }

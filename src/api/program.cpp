@@ -2,6 +2,7 @@
 
 #include "api/entry.h"
 #include "api/reply.h"
+#include "core/callbacks.h"
 
 using namespace trefoil;
 
@@ -20,19 +21,31 @@ void requireDevices(const Context &context, const Devices &devices) {
 }
 
 /// Builds run on the calling thread, so the callback comes before the call returns.
-void concludeBuild(const std::optional<Error> &failure, cl_program program, BuildCallback callback,
+void concludeBuild(const std::optional<Error> &failure, Program &program, BuildCallback callback,
                    void *userData) {
-  if (callback) callback(program, userData);
+  if (callback)
+    CallbackScope::runOrPostpone([built = share(program), callback, userData] {
+      const CallbackScope scope;
+      callback(built->handle(), userData);
+    });
   if (failure) throw Error(*failure);
 }
 
-std::vector<EmbeddedHeader> readHeaders(cl_uint count, const cl_program *programs,
-                                        const char **names) {
+Program &unwrapInput(const Context &context, cl_program handle) {
+  auto &input = unwrap<Program>(handle);
+  require(&input.context() == &context, CL_INVALID_CONTEXT,
+          "the input program {} belongs to another context", static_cast<const void *>(handle));
+  return input;
+}
+
+std::vector<EmbeddedHeader> readHeaders(const Program &program, cl_uint count,
+                                        const cl_program *programs, const char **names) {
+  if (!program.il().empty()) return {}; // The specification says to ignore them.
   optionalList(programs, count, "input_headers");
   optionalList(names, count, "header_include_names");
   std::vector<EmbeddedHeader> headers;
   for (cl_uint index = 0; index < count; ++index) {
-    const auto &source = unwrap<Program>(programs[index]).source();
+    const auto &source = unwrapInput(program.context(), programs[index]).source();
     require(source.has_value(), CL_INVALID_OPERATION, "input header {} has no source", index);
     requirePointer(names[index], "an include name");
     headers.push_back({names[index], *source});
@@ -50,7 +63,10 @@ std::vector<Program::Code> loadBinaries(std::size_t count, const size_t *lengths
     try {
       require(binaries[index] && lengths[index] > 0, CL_INVALID_VALUE, "binary {} is null or empty",
               index);
-      codes.push_back(Program::load(std::as_bytes(std::span(binaries[index], lengths[index]))));
+      const auto binary = std::as_bytes(std::span(binaries[index], lengths[index]));
+      const auto same = std::ranges::find_if(
+          codes, [&](const auto &code) { return std::ranges::equal(code->binary(), binary); });
+      codes.push_back(same == codes.end() ? Program::load(binary) : *same);
     } catch (const Error &error) {
       status = error.code();
       failure = error;
@@ -103,7 +119,9 @@ void describe(Program &program, cl_program_info param, Reply reply) {
     return reply.with<size_t>(KernelSource(program).kernelNames().size());
   case CL_PROGRAM_KERNEL_NAMES: return reply.withText(kernelNames(KernelSource(program)));
   case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
-  case CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT: return reply.with<cl_bool>(CL_FALSE);
+  case CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT:
+    program.requireExecutable();
+    return reply.with<cl_bool>(CL_FALSE);
   default: failUnknownQuery(param);
   }
 }
@@ -204,7 +222,7 @@ cl_int clBuildProgram(cl_program handle, cl_uint count, const cl_device_id *list
     auto &program = unwrap<Program>(handle);
     const Devices devices = devicesOr(program.devices(), count, listed);
     requireCallbackForUserData(callback, userData);
-    concludeBuild(program.build(devices, options), handle, callback, userData);
+    concludeBuild(program.build(devices, options), program, callback, userData);
   });
 }
 
@@ -214,9 +232,9 @@ cl_int clCompileProgram(cl_program handle, cl_uint count, const cl_device_id *li
   return apiCall(__func__, handle, [&] {
     auto &program = unwrap<Program>(handle);
     const Devices devices = devicesOr(program.devices(), count, listed);
-    const auto headers = readHeaders(headerCount, headerPrograms, headerNames);
+    const auto headers = readHeaders(program, headerCount, headerPrograms, headerNames);
     requireCallbackForUserData(callback, userData);
-    concludeBuild(program.compile(devices, options ? options : "", headers), handle, callback,
+    concludeBuild(program.compile(devices, options ? options : "", headers), program, callback,
                   userData);
   });
 }
@@ -232,13 +250,13 @@ cl_program clLinkProgram(cl_context handle, cl_uint count, const cl_device_id *l
     requireCallbackForUserData(callback, userData);
     std::vector<Program *> inputs;
     for (cl_program input : requiredList(inputHandles, inputCount, "input_programs"))
-      inputs.push_back(&unwrap<Program>(input));
+      inputs.push_back(&unwrapInput(context, input));
 
     const auto program = std::make_shared<Program>(context, devices, std::vector<Program::Code>());
     const std::optional<Error> failure = program->link(inputs, options ? options : "");
     if (failure && failure->code() == CL_INVALID_LINKER_OPTIONS) throw Error(*failure);
     linked = program->publish();
-    concludeBuild(failure, linked, callback, userData);
+    concludeBuild(failure, *program, callback, userData);
   });
   if (status) *status = code;
   return linked;

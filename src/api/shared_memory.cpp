@@ -50,6 +50,10 @@ std::shared_ptr<const Allocation> checkedBytes(const Context &context, const voi
   return allocation;
 }
 
+std::unique_ptr<runtime::Work> pointerHoldWork(const Context &context, const void *pointer) {
+  return holdWork({context.allocations.find(pointer)});
+}
+
 std::unique_ptr<runtime::Work> pointerCopyWork(Context &context, void *destination,
                                                const void *source, size_t bytes) {
   runtime::Owners owners{checkedBytes(context, destination, bytes, "dst_ptr"),

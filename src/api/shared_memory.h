@@ -16,6 +16,9 @@ std::shared_ptr<const Allocation> checkedFreeable(const Context &context, Alloca
 std::shared_ptr<const Allocation> checkedBytes(const Context &context, const void *pointer,
                                                size_t bytes, std::string_view name);
 
+/// For a command that moves no data. It keeps the allocation that the pointer is in, if any.
+std::unique_ptr<runtime::Work> pointerHoldWork(const Context &context, const void *pointer);
+
 /// These two give null for 0 bytes.
 std::unique_ptr<runtime::Work> pointerCopyWork(Context &context, void *destination,
                                                const void *source, size_t bytes);

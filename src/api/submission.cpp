@@ -60,6 +60,12 @@ Kernel &Operands::kernel(cl_kernel handle) const {
   return kernel;
 }
 
+void Operands::announceWrite(const Place &destination, const Size3 &box) const {
+  Memory &memory = *destination.memory;
+  if (memory.lacksOwnStorage() && volume(box) == memory.bytes() && startsAtOnce())
+    memory.allocateForOverwrite();
+}
+
 void Submission::submit(Command command) {
   if (const auto event = queue().enqueue(std::move(command), waitList_, event_ != nullptr))
     *event_ = event->publish();
@@ -71,7 +77,7 @@ void *Submission::submitMap(cl_command_type type, Memory &memory, cl_map_flags f
   if (flags & CL_MAP_READ) requireHostAccess(memory, HostAccess::Read);
   if (flags & ~CL_MAP_READ) requireHostAccess(memory, HostAccess::Write);
   std::byte *address = memory.data() + offset;
-  submit({type, holdWork(memory), blocking});
+  submit({type, holdWork({memory.shared_from_this()}), blocking});
   memory.addMapping(address);
   return address;
 }

@@ -15,6 +15,7 @@ class Kernel;
 class Operands {
 public:
   explicit Operands(Queue &queue) : queue_(queue) {}
+  virtual ~Operands() = default;
 
   Queue &queue() const { return queue_; }
 
@@ -25,7 +26,13 @@ public:
   Kernel &kernel(cl_kernel handle) const;
   void requireSameContext(const Context &context, std::string_view what) const;
 
+  /// For a command that has passed all checks, and writes the box. If that is all of a new object,
+  /// and nothing can keep the command from running, the object need not be cleared.
+  void announceWrite(const Place &destination, const Size3 &box) const;
+
 private:
+  virtual bool startsAtOnce() const { return false; }
+
   Queue &queue_;
 };
 
@@ -40,6 +47,8 @@ public:
                   bool blocking);
 
 private:
+  bool startsAtOnce() const override { return waitList_.empty() && queue().isIdle(); }
+
   WaitList waitList_;
   cl_event *event_;
 };

@@ -81,7 +81,8 @@ cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, cl_map_flags fl
     checkedBytes(submission.queue().context(), pointer, bytes, "svm_ptr");
     require(bytes > 0, CL_INVALID_VALUE, "size is 0");
     requireValidMapFlags(flags);
-    submission.submit({CL_COMMAND_SVM_MAP, nullptr, blocking != CL_FALSE});
+    submission.submit({CL_COMMAND_SVM_MAP, pointerHoldWork(submission.queue().context(), pointer),
+                       blocking != CL_FALSE});
   });
 }
 
@@ -90,7 +91,8 @@ cl_int clEnqueueSVMUnmap(cl_command_queue queue, void *pointer, cl_uint waitCoun
   return apiCall(__func__, queue, [&] {
     Submission submission(queue, waitCount, waitList, event);
     requirePointer(pointer, "svm_ptr");
-    submission.submit({CL_COMMAND_SVM_UNMAP});
+    submission.submit(
+        {CL_COMMAND_SVM_UNMAP, pointerHoldWork(submission.queue().context(), pointer)});
   });
 }
 
@@ -100,10 +102,16 @@ cl_int clEnqueueSVMMigrateMem(cl_command_queue queue, cl_uint count, const void 
   return apiCall(__func__, queue, [&] {
     Submission submission(queue, waitCount, waitList, event);
     requiredList(pointers, count, "svm_pointers");
-    for (cl_uint index = 0; index < count; ++index)
-      checkedBytes(submission.queue().context(), pointers[index], sizes ? sizes[index] : 0,
-                   "one of svm_pointers");
+    runtime::Owners allocations;
+    for (cl_uint index = 0; index < count; ++index) {
+      const size_t bytes = sizes ? sizes[index] : 0;
+      allocations.push_back(checkedBytes(submission.queue().context(), pointers[index], bytes,
+                                         "one of svm_pointers"));
+      require(bytes == 0 || allocations.back(), CL_INVALID_VALUE,
+              "sizes[{0}] is {1}, but svm_pointers[{0}] is in no allocation of this context", index,
+              bytes);
+    }
     requireValidMigrationFlags(flags);
-    submission.submit({CL_COMMAND_SVM_MIGRATE_MEM});
+    submission.submit({CL_COMMAND_SVM_MIGRATE_MEM, holdWork(std::move(allocations))});
   });
 }

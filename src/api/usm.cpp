@@ -137,23 +137,25 @@ cl_int clEnqueueMemcpyINTEL(cl_command_queue queue, cl_bool blocking, void *dest
   });
 }
 
-cl_int clEnqueueMigrateMemINTEL(cl_command_queue queue, const void * /*pointer*/, size_t /*bytes*/,
+cl_int clEnqueueMigrateMemINTEL(cl_command_queue queue, const void *pointer, size_t /*bytes*/,
                                 cl_mem_migration_flags flags, cl_uint waitCount,
                                 const cl_event *waitList, cl_event *event) {
   return apiCall(__func__, queue, [&] {
     Submission submission(queue, waitCount, waitList, event);
     requireValidMigrationFlags(flags);
-    submission.submit({CL_COMMAND_MIGRATEMEM_INTEL});
+    submission.submit(
+        {CL_COMMAND_MIGRATEMEM_INTEL, pointerHoldWork(submission.queue().context(), pointer)});
   });
 }
 
-cl_int clEnqueueMemAdviseINTEL(cl_command_queue queue, const void * /*pointer*/, size_t /*bytes*/,
+cl_int clEnqueueMemAdviseINTEL(cl_command_queue queue, const void *pointer, size_t /*bytes*/,
                                cl_mem_advice_intel advice, cl_uint waitCount,
                                const cl_event *waitList, cl_event *event) {
   return apiCall(__func__, queue, [&] {
     Submission submission(queue, waitCount, waitList, event);
     require(advice == 0, CL_INVALID_VALUE, "advice is {:#x}, but the extension defines none",
             advice);
-    submission.submit({CL_COMMAND_MEMADVISE_INTEL});
+    submission.submit(
+        {CL_COMMAND_MEMADVISE_INTEL, pointerHoldWork(submission.queue().context(), pointer)});
   });
 }

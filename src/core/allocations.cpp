@@ -1,5 +1,7 @@
 #include "core/allocations.h"
 
+#include "core/event.h"
+
 #include <algorithm>
 
 namespace trefoil {
@@ -15,7 +17,9 @@ Allocation::Allocation(Description description)
     : description_(std::move(description)),
       storage_(description_.bytes + alignmentOf(description_) - kMemoryAlignment),
       data_(storage_.data() +
-            -reinterpret_cast<std::uintptr_t>(storage_.data()) % alignmentOf(description_)) {}
+            -reinterpret_cast<std::uintptr_t>(storage_.data()) % alignmentOf(description_)) {
+  storage_.clear(scheduler());
+}
 
 std::shared_ptr<const Allocation> Allocations::add(const Allocation::Description &description,
                                                    cl_int error) {
@@ -37,6 +41,16 @@ std::shared_ptr<const Allocation> Allocations::find(const void *pointer) const {
   const MemoryExtent extent = nearest->second->extent();
   return std::less<const void *>()(pointer, extent.begin + extent.bytes) ? nearest->second
                                                                          : nullptr;
+}
+
+std::shared_ptr<const Allocation>
+Allocations::findHostPointer(const void *pointer, std::uint64_t bytes, cl_int error) const {
+  auto allocation = find(pointer);
+  if (allocation)
+    require(bytes <= allocation->bytesFrom(pointer), error,
+            "the object takes {} bytes, but the allocation ends {} bytes after host_ptr", bytes,
+            allocation->bytesFrom(pointer));
+  return allocation;
 }
 
 void Allocations::remove(const void *pointer) noexcept {

@@ -50,6 +50,9 @@ public:
   std::shared_ptr<const Allocation> add(const Allocation::Description &description, cl_int error);
   /// The allocation that the pointer points into, or null.
   std::shared_ptr<const Allocation> find(const void *pointer) const;
+  /// The same for the `host_ptr` of a memory object. Fails with `error` if its bytes do not fit.
+  std::shared_ptr<const Allocation> findHostPointer(const void *pointer, std::uint64_t bytes,
+                                                    cl_int error) const;
   /// Does nothing unless an allocation starts at the pointer.
   void remove(const void *pointer) noexcept;
 

@@ -5,9 +5,8 @@
 namespace trefoil {
 namespace {
 
-bool hasUniformGroups(const Kernel &kernel, const NdRange &range) {
-  const std::optional<Size3> &local =
-      range.localSize ? range.localSize : kernel.signature().requiredLocalSize;
+bool hasUniformGroups(const KernelSignature &kernel, const NdRange &range) {
+  const std::optional<Size3> &local = range.localSize ? range.localSize : kernel.requiredLocalSize;
   // The local size of an empty range is not checked, and may be 0.
   return !local || std::ranges::equal(range.globalSize, *local, [](auto size, auto group) {
     return group == 0 || size % group == 0;
@@ -140,11 +139,12 @@ void CommandBuffer::Update::commit() {
   for (auto &[launch, change] : changes_) {
     const Kernel &kernel = launch->kernel();
     kernel.requireValidRange(buffer_.queue().device(), change.setup.range);
-    require(hasUniformGroups(kernel, change.setup.range) ==
-                hasUniformGroups(kernel, launch->setup_.range),
+    const KernelSignature &signature = kernel.signatureFor(buffer_.queue().device());
+    require(hasUniformGroups(signature, change.setup.range) ==
+                hasUniformGroups(signature, launch->setup_.range),
             CL_INVALID_OPERATION,
             "the update changes whether the local size divides the global size of kernel {}",
-            kernel.signature().name);
+            signature.name);
     change.work = buffer_.prepare(*launch, change.setup);
   }
   sequence_ = buffer_.sequenceOf([&](const Recorded &command) {

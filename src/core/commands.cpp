@@ -86,9 +86,9 @@ std::unique_ptr<runtime::Work> fillWork(const Place &destination,
   return work;
 }
 
-std::unique_ptr<runtime::Work> holdWork(Memory &memory) {
+std::unique_ptr<runtime::Work> holdWork(runtime::Owners owners) {
   auto work = std::make_unique<Nothing>();
-  work->owners.push_back(memory.shared_from_this());
+  work->owners = std::move(owners);
   return work;
 }
 
@@ -113,6 +113,7 @@ std::unique_ptr<runtime::Work> freeWork(Queue &queue, std::span<void *const> poi
 }
 
 void copyNow(const Place &destination, const Place &source, const Size3 &box) {
+  destination.memory->allocateForOverwrite();
   runtime::runNow(*copyWork(destination, source, box), scheduler());
 }
 

@@ -21,8 +21,8 @@ std::unique_ptr<runtime::Work> copyWork(const Place &destination, const Place &s
                                         const Size3 &box);
 std::unique_ptr<runtime::Work> fillWork(const Place &destination,
                                         std::span<const std::byte> pattern, const Size3 &box);
-/// Does nothing. Maps and unmaps move no data, as the host and the device share it.
-std::unique_ptr<runtime::Work> holdWork(Memory &memory);
+/// Does nothing. Maps and migrations move no data, as the host and the device share it.
+std::unique_ptr<runtime::Work> holdWork(runtime::Owners owners);
 
 /// A buffer, or null, whose address is to stand at `offset` in the arguments of a native kernel.
 struct BufferArgument {

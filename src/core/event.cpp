@@ -1,25 +1,14 @@
 #include "core/event.h"
 
+#include "core/callbacks.h"
 #include "core/queue.h"
 
 #include <CL/cl_ext.h>
 
 #include <algorithm>
 #include <thread>
-#include <utility>
 
 namespace trefoil {
-namespace {
-
-/// The event whose callback this thread is in. Its task finishes only when the callback returns.
-thread_local const Event *callingBack = nullptr;
-
-void signalUserTask(const std::shared_ptr<runtime::Task> &task, cl_int status) {
-  if (task->observer) task->observer->finished(/*skipped=*/false, status);
-  scheduler().signal(task, /*failed=*/status < 0);
-}
-
-} // namespace
 
 runtime::Scheduler &scheduler() {
   static runtime::Scheduler &instance = runtime::Scheduler::instance(Device::root().computeUnits());
@@ -37,7 +26,10 @@ Event::Event(Queue &queue, cl_command_type type, std::shared_ptr<runtime::Task> 
 }
 
 Event::~Event() {
-  if (!queue_ && advance(CL_INVALID_EVENT)) signalUserTask(task_, CL_INVALID_EVENT);
+  if (queue_ || !advance(CL_INVALID_EVENT)) return;
+  runtime::Scheduler::beginSignal(ending_, task_, CL_INVALID_EVENT);
+  callBack(CL_INVALID_EVENT);
+  scheduler().endSignal(ending_);
 }
 
 const Event::Times &Event::times() const {
@@ -55,16 +47,22 @@ void Event::addCallback(cl_int trigger, CallbackFunction function, void *userDat
   const cl_int status = status_;
   if (status > trigger) {
     callbacks_.push_back(callback);
+    hasCallbacks_ = true;
     return;
   }
   guard.unlock();
-  call(callback, status);
+  CallbackScope::runOrPostpone(
+      [self = share(*this), callback, status] { self->call(callback, status); });
 }
 
 void Event::setUserStatus(cl_int status) {
-  const auto self = shared_from_this(); // A callback may release the event.
+  const auto self = share(*this); // A callback may release the event.
   require(advance(status), CL_INVALID_OPERATION, "the event's status has already been set");
-  signalUserTask(task_, status);
+  runtime::Scheduler::beginSignal(ending_, task_, status);
+  CallbackScope::runOrPostpone([self, status] {
+    self->callBack(status);
+    scheduler().endSignal(self->ending_);
+  });
 }
 
 cl_int Event::poll() const {
@@ -73,11 +71,26 @@ cl_int Event::poll() const {
 }
 
 bool Event::wait() const {
-  if (callingBack == this && status() <= CL_COMPLETE) return status() == CL_COMPLETE;
+  if (CallbackScope::isActive()) {
+    if (!queue_ && status() > CL_COMPLETE) CallbackScope::runPostponed();
+    // The task of an event finishes only when its callbacks have returned.
+    if (status() <= CL_COMPLETE) return status() == CL_COMPLETE;
+  }
   return scheduler().wait(*task_);
 }
 
-void Event::started() noexcept { advance(CL_RUNNING); }
+// The profile starts after the callbacks, so no other thread may start on the work before then.
+void Event::started() noexcept {
+  if (advance(CL_RUNNING)) {
+    callBackSoon(CL_RUNNING);
+    if (!profiled_) return;
+    times_.started = Device::time();
+    if (hasStartTime_.set()) hasStartTime_.wake();
+  } else if (profiled_ && hasCallbacks_ && !CallbackScope::isActive()) {
+    while (!hasStartTime_.isSet())
+      hasStartTime_.sleep({.tv_sec = 1});
+  }
+}
 
 // A kernel's later stages are its children. Those of a command buffer are its own.
 void Event::stageEnded() noexcept {
@@ -85,20 +98,34 @@ void Event::stageEnded() noexcept {
     times_.ended = Device::time();
 }
 
-void Event::finished(bool skipped, int status) noexcept {
-  advance(skipped ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : status);
+void Event::workEnded() noexcept {
+  if (!profiled_) return;
+  times_.completed = Device::time();
+  if (times_.ended == 0) times_.ended = times_.completed;
 }
 
-/// Returns false if the event had already come that far.
-bool Event::advance(cl_int status) noexcept {
-  std::unique_lock guard(lock_);
-  if (status_ <= std::max(status, CL_COMPLETE)) return false;
-  if (profiled_) (status == CL_RUNNING ? times_.started : times_.completed) = Device::time();
-  if (times_.ended == 0) times_.ended = times_.completed;
-  status_.store(status, std::memory_order_release);
+void Event::finished(bool skipped, int status) noexcept {
+  if (skipped) status = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+  if (advance(status)) callBackSoon(status);
+}
 
-  // A callback that is added from now on for this status is called at once, so none is missed.
+/// Returns false if the event had already come that far. A callback that is added from now on for
+/// this status is called at once, so none is missed.
+bool Event::advance(cl_int status) noexcept {
+  const std::lock_guard guard(lock_);
+  if (status_ <= std::max(status, CL_COMPLETE)) return false;
+  status_.store(status, std::memory_order_release);
+  return true;
+}
+
+void Event::callBackSoon(cl_int status) noexcept {
+  if (hasCallbacks_)
+    CallbackScope::runOrPostpone([self = share(*this), status] { self->callBack(status); });
+}
+
+void Event::callBack(cl_int status) noexcept {
   const cl_int trigger = std::max(status, CL_COMPLETE);
+  std::unique_lock guard(lock_);
   // NOLINTNEXTLINE(modernize-loop-convert): the list can grow while the lock is released.
   for (std::size_t index = 0; index < callbacks_.size(); ++index) {
     const Callback callback = callbacks_[index];
@@ -108,13 +135,11 @@ bool Event::advance(cl_int status) noexcept {
     call(callback, status);
     guard.lock();
   }
-  return true;
 }
 
 void Event::call(const Callback &callback, cl_int status) const {
-  const Event *outer = std::exchange(callingBack, this);
+  const CallbackScope scope;
   callback.function(handle(), status < 0 ? status : callback.trigger, callback.userData);
-  callingBack = outer;
 }
 
 } // namespace trefoil

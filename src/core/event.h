@@ -53,8 +53,11 @@ private:
 
   void started() noexcept override;
   void stageEnded() noexcept override;
+  void workEnded() noexcept override;
   void finished(bool skipped, int status) noexcept override;
   bool advance(cl_int status) noexcept;
+  void callBack(cl_int status) noexcept;
+  void callBackSoon(cl_int status) noexcept;
   void call(const Callback &callback, cl_int status) const;
 
   std::shared_ptr<Queue> queue_;
@@ -64,6 +67,9 @@ private:
 
   runtime::SpinLock lock_;
   std::atomic<cl_int> status_ = CL_SUBMITTED;
+  std::atomic<bool> hasCallbacks_ = false;
+  runtime::Latch hasStartTime_;
+  runtime::Ending ending_; ///< Of a user event.
   Times times_;
   std::vector<Callback> callbacks_;
 };

@@ -48,7 +48,7 @@ std::optional<Size3> checkedLocalSize(const KernelSignature &kernel, const NdRan
   return local;
 }
 
-/// By the device's position in the program.
+/// By the program's targets.
 std::vector<std::shared_ptr<CompiledKernel>> findCode(const Program::KernelSource &source,
                                                       std::string_view name) {
   std::vector<std::shared_ptr<CompiledKernel>> code;
@@ -95,6 +95,11 @@ Kernel::Kernel(const Kernel &other)
     : ContextObject(other.context()), source_(other.source_), code_(other.code_),
       signature_(other.signature_), arguments_(other.arguments_) {}
 
+const KernelSignature &Kernel::signatureFor(const Device &device) const {
+  const auto position = findDevice(program().targets(), device);
+  return position && code_[*position] ? code_[*position]->signature() : *signature_;
+}
+
 const ArgumentSignature &Kernel::parameter(cl_uint index) const {
   require(index < signature_->arguments.size(), CL_INVALID_ARG_INDEX,
           "arg_index is {}, but kernel {} has {} arguments", index, signature_->name,
@@ -103,7 +108,7 @@ const ArgumentSignature &Kernel::parameter(cl_uint index) const {
 }
 
 std::size_t Kernel::positionOf(const Device &device) const {
-  const auto position = findDevice(program().devices(), device);
+  const auto position = findDevice(program().targets(), device);
   require(position && code_[*position], CL_INVALID_PROGRAM_EXECUTABLE,
           "the program has not been built for the queue's device");
   return *position;

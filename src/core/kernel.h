@@ -27,6 +27,8 @@ public:
 
   Program &program() const { return source_.program(); }
   const KernelSignature &signature() const { return *signature_; }
+  /// Builds with other options have the same parameters, but may differ in all else.
+  const KernelSignature &signatureFor(const Device &device) const;
   /// Fails with CL_INVALID_ARG_INDEX.
   const ArgumentSignature &parameter(cl_uint index) const;
   bool describesArguments() const { return source_.describesArguments(); }
@@ -55,7 +57,7 @@ private:
   }
 
   Program::KernelSource source_;
-  std::vector<std::shared_ptr<CompiledKernel>> code_; ///< By the device's position in the program.
+  std::vector<std::shared_ptr<CompiledKernel>> code_; ///< By the program's targets.
   const KernelSignature *signature_;
   KernelArguments arguments_;
 };

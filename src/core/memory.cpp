@@ -1,17 +1,16 @@
 #include "core/memory.h"
 
+#include "core/event.h"
+
 namespace trefoil {
 
 Memory::Memory(Context &context, Description description)
     : ContextObject(context), description_(std::move(description)),
       data_(description_.hostPointer) {
   if (description_.hostPointer) {
-    allocation_ = context.allocations.find(description_.hostPointer);
-    if (allocation_)
-      require(bytes() <= allocation_->bytesFrom(description_.hostPointer),
-              isBuffer() ? CL_INVALID_BUFFER_SIZE : CL_INVALID_IMAGE_SIZE,
-              "the object takes {} bytes, but the allocation ends {} bytes after host_ptr", bytes(),
-              allocation_->bytesFrom(description_.hostPointer));
+    allocation_ = context.allocations.findHostPointer(description_.hostPointer, bytes(),
+                                                      isBuffer() ? CL_INVALID_BUFFER_SIZE
+                                                                 : CL_INVALID_IMAGE_SIZE);
   } else if (description_.hasDeviceAddress && !description_.parent) {
     allocation_ = context.allocations.add({.origin = Allocation::Origin::Buffer,
                                            .bytes = bytes(),
@@ -38,12 +37,16 @@ std::uint64_t Memory::offsetInRoot() const {
   return description_.parent ? description_.parent->offsetInRoot() + description_.offset : 0;
 }
 
-std::byte *Memory::allocate() {
+std::byte *Memory::allocate(bool isCleared) {
   if (description_.parent) return data_ = description_.parent->data() + description_.offset;
   const std::lock_guard guard(mutex_);
+  if (storage_) return storage_->data();
   try {
-    if (!storage_) storage_.emplace(bytes());
+    storage_.emplace(bytes());
+    // Programs multiply a new buffer by 0 and add to it, and leftovers are often NaNs.
+    if (isCleared) storage_->clear(scheduler());
   } catch (const std::bad_alloc &) {
+    storage_.reset();
     fail(CL_MEM_OBJECT_ALLOCATION_FAILURE, "there is no memory left for an object of {} bytes",
          bytes());
   }

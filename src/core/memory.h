@@ -46,10 +46,16 @@ public:
   const Memory &root() const;
   std::uint64_t offsetInRoot() const;
 
-  /// Allocates at the first call. Fails with CL_MEM_OBJECT_ALLOCATION_FAILURE.
+  /// Allocates zeros at the first call. Fails with CL_MEM_OBJECT_ALLOCATION_FAILURE.
   std::byte *data() {
     std::byte *known = data_.load(std::memory_order_acquire);
-    return known ? known : allocate();
+    return known ? known : allocate(/*isCleared=*/true);
+  }
+  /// Whether the first call of `data` would allocate this object, and nothing more.
+  bool lacksOwnStorage() const { return !data_ && !description_.parent; }
+  /// Spares clearing, for a caller that writes every byte before anything can read one.
+  void allocateForOverwrite() {
+    if (lacksOwnStorage()) allocate(/*isCleared=*/false);
   }
 
   void addMapping(const void *pointer);
@@ -60,7 +66,7 @@ public:
   DestructorCallbacks destructorCallbacks;
 
 private:
-  std::byte *allocate();
+  std::byte *allocate(bool isCleared);
 
   Description description_;
   std::atomic<std::byte *> data_;

@@ -1,5 +1,6 @@
 #include "core/object.h"
 
+#include "core/callbacks.h"
 #include "runtime/spin_lock.h"
 
 #include <array>
@@ -105,10 +106,12 @@ void Object::retain() {
 }
 
 bool Object::release() {
-  std::shared_ptr<Object> lastOwner; // Destroys the object after the lock is released.
-  const std::lock_guard guard(tableLock());
+  std::unique_lock guard(tableLock());
   if (references_ == 0) return false;
-  if (--references_ == 0) lastOwner = std::move(ownedByApplication_);
+  if (--references_ > 0) return true;
+  std::shared_ptr<Object> owner = std::move(ownedByApplication_);
+  guard.unlock();
+  CallbackScope::runOrPostpone([owner = std::move(owner)]() mutable { owner.reset(); });
   return true;
 }
 
@@ -118,8 +121,10 @@ void DestructorCallbacks::add(std::function<void()> callback) {
 }
 
 void DestructorCallbacks::run() noexcept {
-  for (; !callbacks_.empty(); callbacks_.pop_back())
+  for (; !callbacks_.empty(); callbacks_.pop_back()) {
+    const CallbackScope scope;
     callbacks_.back()();
+  }
 }
 
 } // namespace trefoil

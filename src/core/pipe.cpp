@@ -2,8 +2,6 @@
 
 #include "contract/pipe_layout.h"
 
-#include <cstring>
-
 namespace trefoil {
 namespace {
 
@@ -22,7 +20,6 @@ Pipe::Pipe(Context &context, cl_mem_flags flags, cl_uint packetBytes, cl_uint ca
   require(bytes() <= Device::maxAllocationBytes(), CL_MEM_OBJECT_ALLOCATION_FAILURE,
           "a pipe of {} packets of {} bytes takes {} bytes; the limit is {}", capacity, packetBytes,
           bytes(), Device::maxAllocationBytes());
-  std::memset(data(), 0, packetsOffset(capacity));
   new (data()) PipeHeader{packetsOffset(capacity), packetBytes, capacity};
 }
 

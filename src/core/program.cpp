@@ -25,12 +25,34 @@ std::shared_ptr<const Program::Kernels> indexKernels(const Program::Code &code) 
   return index;
 }
 
+Devices withSubDevices(const Devices &devices, const Context &context) {
+  Devices all = devices;
+  for (const auto &device : context.devices())
+    if (findDevice(devices, *device) && std::ranges::count(devices, device) == 0)
+      all.push_back(device);
+  return all;
+}
+
+/// One device's result for another. All devices run the same code, but none shares its variables.
+BuildResult forAnotherDevice(const BuildResult &result) {
+  const Program::Code &code = result.program;
+  if (!code || code->kind() != ProgramKind::Executable || code->globalVariableBytes() == 0)
+    return result;
+  BuildResult copy = compiler().rebuild(code, "");
+  copy.log.insert(0, result.log);
+  return copy;
+}
+
+void requireAnyExecutable(std::span<const Program::Build> builds) {
+  require(std::ranges::any_of(builds, &Program::Build::isExecutable), CL_INVALID_PROGRAM_EXECUTABLE,
+          "the program has not been built into an executable");
+}
+
 } // namespace
 
 Program::KernelSource::KernelSource(Program &program) : program_(share(program)) {
   const std::lock_guard guard(program.mutex_);
-  require(std::ranges::any_of(program.builds_, &Build::isExecutable), CL_INVALID_PROGRAM_EXECUTABLE,
-          "the program has not been built into an executable");
+  requireAnyExecutable(program.builds_);
   for (const Build &build : program.builds_) {
     executables_.push_back(build.kernels);
     if (build.isExecutable()) anyExecutable_ = build.kernels.get();
@@ -45,22 +67,24 @@ Program::KernelSource::~KernelSource() {
 }
 
 Program::Program(Context &context, std::string source)
-    : ContextObject(context), devices_(context.devices()), source_(std::move(source)),
-      builds_(devices_.size()) {}
+    : ContextObject(context), devices_(context.devices()), targets_(devices_),
+      source_(std::move(source)), builds_(targets_.size()) {}
 
 Program::Program(Context &context, std::span<const std::byte> il)
-    : ContextObject(context), devices_(context.devices()), il_(il.begin(), il.end()),
-      builds_(devices_.size()) {
+    : ContextObject(context), devices_(context.devices()), targets_(devices_),
+      il_(il.begin(), il.end()), builds_(targets_.size()) {
   const runtime::DefaultFloatingPoint environment;
   ilSummary_ = compiler().inspectIl(il_);
   require(ilSummary_.problem.empty(), CL_INVALID_VALUE, "{}", ilSummary_.problem);
 }
 
 Program::Program(Context &context, Devices devices, std::vector<Code> binaries)
-    : ContextObject(context), devices_(std::move(devices)), binaries_(std::move(binaries)),
-      builds_(devices_.size()) {
-  for (std::size_t index = 0; index < binaries_.size(); ++index)
-    builds_[index].code = binaries_[index];
+    : ContextObject(context), devices_(std::move(devices)),
+      targets_(withSubDevices(devices_, context)), binaries_(std::move(binaries)),
+      builds_(targets_.size()) {
+  for (std::size_t position = 0; position < targets_.size(); ++position)
+    for (const Code &binary : binaryFor(position))
+      builds_[position].code = binary;
 }
 
 Program::Code Program::load(std::span<const std::byte> binary) {
@@ -86,6 +110,11 @@ Program::Build Program::buildFor(const Device &device) const {
   return builds_[positionOf(device)];
 }
 
+void Program::requireExecutable() const {
+  const std::lock_guard guard(mutex_);
+  requireAnyExecutable(builds_);
+}
+
 std::optional<Error> Program::build(const Devices &devices, const char *optionsOrNull) {
   require(source_ || !il_.empty() || !binaries_.empty(), CL_INVALID_OPERATION,
           "the program was made by clLinkProgram, and cannot be built again");
@@ -93,9 +122,8 @@ std::optional<Error> Program::build(const Devices &devices, const char *optionsO
   // Other drivers describe arguments after such a build too, so programs come to rely on it.
   const bool describesArguments = binaries_.empty() && !optionsOrNull;
   std::vector<Step> steps;
-  for (const std::size_t position : positionsCoveredBy(devices))
-    steps.push_back(
-        {position, binaries_.empty() ? Inputs() : Inputs{binaries_[position]}, describesArguments});
+  for (const auto &device : devices)
+    steps.push_back({.device = positionOf(*device), .describesArguments = describesArguments});
   return runSteps(steps, options, {"build", CL_INVALID_BUILD_OPTIONS, CL_BUILD_PROGRAM_FAILURE},
                   [&](const Inputs &inputs) {
                     if (source_) return compiler().build(*source_, options);
@@ -109,8 +137,8 @@ std::optional<Error> Program::compile(const Devices &devices, const std::string 
   require(source_ || !il_.empty(), CL_INVALID_OPERATION,
           "the program has no source or SPIR-V to compile");
   std::vector<Step> steps;
-  for (const std::size_t position : positionsCoveredBy(devices))
-    steps.push_back({position});
+  for (const auto &device : devices)
+    steps.push_back({positionOf(*device)});
   return runSteps(steps, options,
                   {"compile", CL_INVALID_COMPILER_OPTIONS, CL_COMPILE_PROGRAM_FAILURE},
                   [&](const Inputs &) {
@@ -150,54 +178,68 @@ BuildResult Program::translateIl(const std::string &options, ProgramKind kind) c
 }
 
 std::size_t Program::positionOf(const Device &device) const {
-  const auto position = findDevice(devices_, device);
+  const auto position = findDevice(targets_, device);
   require(position.has_value(), CL_INVALID_DEVICE,
           "the device is not one of the program's devices");
   return *position;
 }
 
-/// A build for a device is one for its sub-devices too.
-std::vector<std::size_t> Program::positionsCoveredBy(const Devices &devices) const {
-  Devices listed;
-  for (const auto &device : devices)
-    listed.push_back(devices_[positionOf(*device)]);
-  std::vector<std::size_t> positions;
-  for (std::size_t position = 0; position < devices_.size(); ++position)
-    if (findDevice(listed, *devices_[position])) positions.push_back(position);
-  return positions;
+Program::Inputs Program::binaryFor(std::size_t position) const {
+  const auto listed = findDevice(devices_, *targets_[position]);
+  return listed && !binaries_.empty() ? Inputs{binaries_[*listed]} : Inputs();
+}
+
+/// Adds a step for each sub-device that a build reaches: one that has no build of its own, and no
+/// device with one between itself and the device that is built for. Needs the lock.
+std::vector<Program::Step> Program::withHeirs(const std::vector<Step> &asked) const {
+  std::vector<Step> steps;
+  for (std::size_t heir = 0; heir < targets_.size(); ++heir)
+    for (std::optional position = heir; position;) {
+      if (const auto step = std::ranges::find(asked, *position, &Step::device);
+          step != asked.end()) {
+        steps.push_back({heir, binaries_.empty() ? step->inputs : binaryFor(heir),
+                         step->describesArguments, *position != heir});
+        break;
+      }
+      const Device *parent = targets_[*position]->parent();
+      if (!parent || builds_[*position].isOwn()) break;
+      position = findDevice(targets_, *parent);
+    }
+  return steps;
 }
 
 std::optional<Error>
-Program::runSteps(const std::vector<Step> &steps, const std::string &options, Activity activity,
+Program::runSteps(const std::vector<Step> &asked, const std::string &options, Activity activity,
                   const std::function<BuildResult(const Inputs &)> &translate) {
+  std::unique_lock guard(mutex_);
+  const std::vector<Step> steps = withHeirs(asked);
   const auto forEachBuild = [&](auto change) {
     for (const Step &step : steps)
       change(builds_[step.device]);
   };
-  std::unique_lock guard(mutex_);
   require(kernelCount_ == 0, CL_INVALID_OPERATION,
           "the program still has {} kernel objects; release them first", kernelCount_);
   forEachBuild([](const Build &build) {
     require(build.status != CL_BUILD_IN_PROGRESS, CL_INVALID_OPERATION,
             "another build of the program has not finished");
   });
-  forEachBuild([](Build &build) { build = {.status = CL_BUILD_IN_PROGRESS}; });
+  for (const Step &step : steps)
+    builds_[step.device] = {.status = CL_BUILD_IN_PROGRESS, .isInherited = step.isInherited};
 
   std::optional<Error> failure;
   try {
     const runtime::DefaultFloatingPoint environment;
-    BuildResult result;
-    const Inputs *translated = nullptr;
+    std::map<Inputs, BuildResult> translated;
     for (const Step &step : steps) {
-      // All devices run the same code, so equal inputs are translated once.
-      if (!translated || *translated != step.inputs) {
-        guard.unlock();
+      guard.unlock();
+      const auto [earlier, isFirst] = translated.try_emplace(step.inputs);
+      if (isFirst) {
         const CompilerTimer timer;
-        result = translate(step.inputs);
+        earlier->second = translate(step.inputs);
         timer.endBuild(activity.name);
-        guard.lock();
-        translated = &step.inputs;
       }
+      const BuildResult result = isFirst ? earlier->second : forAnotherDevice(earlier->second);
+      guard.lock();
       const bool succeeded = result.status == BuildStatus::Success;
       builds_[step.device] = {.status = succeeded ? CL_BUILD_SUCCESS : CL_BUILD_ERROR,
                               .options = options,
@@ -206,7 +248,8 @@ Program::runSteps(const std::vector<Step> &steps, const std::string &options, Ac
                               .kernels = indexKernels(result.program),
                               .describesArguments =
                                   step.describesArguments ||
-                                  options.find("-cl-kernel-arg-info") != std::string::npos};
+                                  options.find("-cl-kernel-arg-info") != std::string::npos,
+                              .isInherited = step.isInherited};
       if (result.status == BuildStatus::InvalidOptions)
         failure.emplace(activity.invalidOptions, result.log);
       else if (result.status == BuildStatus::InvalidBinary)

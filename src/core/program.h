@@ -26,8 +26,13 @@ public:
     Code code;
     std::shared_ptr<const Kernels> kernels; ///< Null unless an executable was built.
     bool describesArguments = false;        ///< clGetKernelArgInfo answers.
+    bool isInherited = false; ///< It was asked for a device that this one is split from.
 
     bool isExecutable() const { return kernels != nullptr; }
+    /// Then a build for a parent device leaves it alone.
+    bool isOwn() const {
+      return !isInherited && (status == CL_BUILD_SUCCESS || status == CL_BUILD_IN_PROGRESS);
+    }
   };
 
   /// Counts as a kernel of the program, which cannot be built again while it has any.
@@ -39,7 +44,7 @@ public:
     ~KernelSource();
 
     Program &program() const { return *program_; }
-    /// By the position of the device in the program. Null where there is no executable.
+    /// By the position of the device in `targets`. Null where there is no executable.
     const std::vector<std::shared_ptr<const Kernels>> &executables() const { return executables_; }
     const std::vector<std::string_view> &kernelNames() const { return anyExecutable_->names; }
     bool describesArguments() const { return describesArguments_; }
@@ -62,6 +67,9 @@ public:
   static Code load(std::span<const std::byte> binary);
 
   const Devices &devices() const { return devices_; }
+  /// Each of these has its own build and variables: the program's devices, and then the context's
+  /// devices that are split from them. Any other sub-device acts as the nearest of them.
+  const Devices &targets() const { return targets_; }
   const std::optional<std::string> &source() const { return source_; }
   /// Empty unless the program was made from SPIR-V.
   std::span<const std::byte> il() const { return il_; }
@@ -69,6 +77,8 @@ public:
   void specialize(cl_uint id, std::span<const std::byte> value);
   /// Fails with CL_INVALID_DEVICE if the program is not for the device.
   Build buildFor(const Device &device) const;
+  /// Fails with CL_INVALID_PROGRAM_EXECUTABLE unless some device has an executable.
+  void requireExecutable() const;
 
   // These throw if the call is refused. A fault in the program itself is their result, since the
   // application's callback is due then too.
@@ -83,6 +93,7 @@ private:
     std::size_t device;
     Inputs inputs;
     bool describesArguments = false; ///< Whatever the options of this step say.
+    bool isInherited = false;
   };
   struct Activity {
     std::string_view name;
@@ -91,12 +102,13 @@ private:
 
   BuildResult translateIl(const std::string &options, ProgramKind kind) const;
   std::size_t positionOf(const Device &device) const;
-  std::vector<std::size_t> positionsCoveredBy(const Devices &devices) const;
-  std::optional<Error> runSteps(const std::vector<Step> &steps, const std::string &options,
+  Inputs binaryFor(std::size_t position) const;
+  std::vector<Step> withHeirs(const std::vector<Step> &asked) const;
+  std::optional<Error> runSteps(const std::vector<Step> &asked, const std::string &options,
                                 Activity activity,
                                 const std::function<BuildResult(const Inputs &)> &translate);
 
-  Devices devices_;
+  Devices devices_, targets_;
   std::optional<std::string> source_;
   std::vector<Code> binaries_;
   std::vector<std::byte> il_;

@@ -1,5 +1,7 @@
 #include "core/queue.h"
 
+#include "core/commands.h"
+
 #include <CL/cl_trefoil_command_buffer.h>
 
 #include <algorithm>
@@ -20,6 +22,19 @@ Queue::Queue(Context &context, Device &device, cl_command_queue_properties prope
              std::vector<cl_queue_properties> propertyList)
     : ContextObject(context), device_(share(device)), properties_(properties),
       propertyList_(std::move(propertyList)) {}
+
+Queue::~Queue() {
+  if (isIdle()) return;
+  try {
+    const auto last = std::make_shared<runtime::Task>();
+    last->work = holdWork({context().shared_from_this()});
+    last->stream = stream_;
+    last->followsStream = true;
+    scheduler().submit(last, {}, 1);
+  } catch (const std::bad_alloc &) {
+    finish();
+  }
+}
 
 cl_command_queue_properties Queue::changeProperties(cl_command_queue_properties changed,
                                                     bool enable) {

@@ -23,6 +23,8 @@ public:
 
   Queue(Context &context, Device &device, cl_command_queue_properties properties,
         std::vector<cl_queue_properties> propertyList);
+  /// Commands that have not finished go on, and keep the context alive.
+  ~Queue() override;
 
   Device &device() const { return *device_; }
   cl_command_queue_properties properties() const { return properties_; }
@@ -32,6 +34,7 @@ public:
 
   /// Returns the command's event if `wantsEvent`.
   std::shared_ptr<Event> enqueue(Command command, const WaitList &waitList, bool wantsEvent);
+  bool isIdle() const { return scheduler().isIdle(*stream_); }
   void finish();
 
 private:

@@ -158,13 +158,18 @@ public:
   }
 
   void started() noexcept override {
+    if (event_) event_->started();
     std::uint64_t none = 0;
     start_.compare_exchange_strong(none, nowNanoseconds());
-    if (event_) event_->started();
   }
 
   void stageEnded() noexcept override {
     if (event_) event_->stageEnded();
+  }
+
+  void workEnded() noexcept override {
+    end_ = nowNanoseconds();
+    if (event_) event_->workEnded();
   }
 
   void finished(bool skipped, int status) noexcept override {
@@ -179,8 +184,8 @@ public:
 private:
   void report(std::string_view name) {
     Trace &trace = *Trace::instance();
-    const std::uint64_t start = start_ ? start_.load() : nowNanoseconds();
-    const std::uint64_t end = std::max(nowNanoseconds(), start + kShortestSliceNanoseconds);
+    const std::uint64_t start = start_ ? start_.load() : end_;
+    const std::uint64_t end = std::max(end_, start + kShortestSliceNanoseconds);
     *slice_ = {track_->place(start, end), start, end};
     trace.addSlice(*slice_, "command", name, Trace::Detail{"waited_ns", start - enqueued_});
     for (const auto &awaited : awaited_)
@@ -195,6 +200,7 @@ private:
   std::vector<std::shared_ptr<const Slice>> awaited_;
   std::uint64_t enqueued_ = nowNanoseconds();
   std::atomic<std::uint64_t> start_ = 0;
+  std::uint64_t end_ = 0;
 };
 
 /// Marks the moment on the thread that sets the status, for arrows to start from.

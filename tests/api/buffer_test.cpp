@@ -208,5 +208,24 @@ TEST_F(Buffers, ANativeKernelGetsTheirAddresses) {
   EXPECT_THAT(read(values), ElementsAre(1, 20));
 }
 
+TEST_F(Buffers, APipeCannotBeUnmapped) {
+  cl_int anything = 0;
+  EXPECT_EQ(tryEnqueue(clEnqueueUnmapMemObject,
+                       create<Memory>(clCreatePipe, context(), 0, 4, 4, nullptr), &anything),
+            CL_INVALID_MEM_OBJECT);
+}
+
+TEST_F(Buffers, ACopyWithinABufferKeepsBothPitches) {
+  const Memory memory = newBuffer(256);
+  const std::array<size_t, 3> from{}, to{128}, region{4, 2, 2};
+  const auto copy = [&](size_t rowPitch, size_t slicePitch) {
+    return tryEnqueue(clEnqueueCopyBufferRect, memory, memory, from.data(), to.data(),
+                      region.data(), 4, 16, rowPitch, slicePitch);
+  };
+  EXPECT_EQ(copy(4, 16), CL_SUCCESS);
+  EXPECT_EQ(copy(8, 16), CL_INVALID_VALUE);
+  EXPECT_EQ(copy(4, 32), CL_INVALID_VALUE);
+}
+
 } // namespace
 } // namespace trefoil::test

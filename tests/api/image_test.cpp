@@ -180,10 +180,33 @@ TEST_F(Images, BadFormatsShapesAndRegionsAreRefused) {
   EXPECT_EQ(attempt({CL_BGRA, CL_FLOAT}, plane), CL_INVALID_IMAGE_FORMAT_DESCRIPTOR);
   EXPECT_EQ(attempt({CL_RGB, CL_UNORM_SHORT_565}, plane), CL_IMAGE_FORMAT_NOT_SUPPORTED);
   EXPECT_EQ(attempt(kBytes, {CL_MEM_OBJECT_IMAGE2D, 4, 1 << 20}), CL_INVALID_IMAGE_SIZE);
+  EXPECT_EQ(attempt(kBytes, {CL_MEM_OBJECT_IMAGE2D, 4, 0}), CL_INVALID_IMAGE_SIZE);
   EXPECT_EQ(attempt(kBytes, {CL_MEM_OBJECT_BUFFER, 4, 4}), CL_INVALID_IMAGE_DESCRIPTOR);
   EXPECT_EQ(tryEnqueue(clEnqueueReadImage, newImage(kBytes, plane), CL_TRUE, Triple{1}.data(),
                        Triple{4, 1, 1}.data(), 0, 0, ramp.data()),
             CL_INVALID_VALUE);
+}
+
+TEST_F(Images, OnlyAnImageBufferCannotBeCopiedToItsOwnBuffer) {
+  const auto bytes = buffer<cl_uchar>({1, 2, 3, 4, 0, 0, 0, 0});
+  const auto copyToSecondHalf = [&](cl_image_desc shape) {
+    shape.buffer = bytes;
+    return tryEnqueue(clEnqueueCopyImageToBuffer, newImage(kBytes, shape), bytes, Triple{}.data(),
+                      Triple{4, 1, 1}.data(), 4);
+  };
+  EXPECT_EQ(copyToSecondHalf({CL_MEM_OBJECT_IMAGE1D_BUFFER, 4}), CL_INVALID_MEM_OBJECT);
+  check(copyToSecondHalf({CL_MEM_OBJECT_IMAGE2D, 4, 1}));
+  EXPECT_THAT(read(bytes), ElementsAre(1, 2, 3, 4, 1, 2, 3, 4));
+}
+
+TEST_F(Images, AnImageOfABufferStartsAtAWholePixel) {
+  const cl_image_format format{CL_R, CL_FLOAT};
+  alignas(4) std::array<char, 32> host{};
+  const Memory shifted = newBuffer(16, CL_MEM_USE_HOST_PTR, &host[1]);
+  cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D, 2, 2};
+  shape.buffer = shifted;
+  EXPECT_EQ(refusal(clCreateImage, context(), 0, &format, &shape, nullptr),
+            CL_INVALID_IMAGE_FORMAT_DESCRIPTOR);
 }
 
 } // namespace

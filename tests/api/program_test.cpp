@@ -173,5 +173,37 @@ TEST_F(Programs, ThreadsBuildLaunchAndReleaseAtOnce) {
     });
 }
 
+TEST_F(Programs, InputsOfAnotherContextAreRefused) {
+  const char *source = "kernel void f() {}";
+  const auto foreign =
+      create<Program>(clCreateProgramWithSource, newContext(), 1, &source, nullptr);
+  check(clCompileProgram(foreign, 0, nullptr, "", 0, nullptr, nullptr, nullptr, nullptr));
+  const std::array inputs{foreign.get()};
+  EXPECT_EQ(clCompileProgram(createProgram(source), 0, nullptr, "", 1, inputs.data(),
+                             std::array{"f.h"}.data(), nullptr, nullptr),
+            CL_INVALID_CONTEXT);
+  EXPECT_EQ(refusal(clLinkProgram, context(), 0, nullptr, "", 1, inputs.data(), nullptr, nullptr),
+            CL_INVALID_CONTEXT);
+}
+
+TEST_F(Programs, OnlyAnExecutableTellsOfItsConstructors) {
+  for (const cl_program_info name :
+       {CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT, CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT})
+    EXPECT_EQ(clGetProgramInfo(createProgram(kStore), name, 0, nullptr, nullptr),
+              CL_INVALID_PROGRAM_EXECUTABLE);
+}
+
+TEST_F(Programs, NoGroupHasMoreSubGroupsThanItsKernelReports) {
+  const Kernel kernel = build("kernel void f() {}");
+  const auto most = info<size_t>(clGetKernelSubGroupInfo, kernel, device(),
+                                 CL_KERNEL_MAX_NUM_SUB_GROUPS, 0, nullptr);
+  for (size_t row = 1; row <= 4096; row *= 2) {
+    const std::array<size_t, 2> local{row, 4096 / row};
+    EXPECT_LE(info<size_t>(clGetKernelSubGroupInfo, kernel, device(),
+                           CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, sizeof local, local.data()),
+              most);
+  }
+}
+
 } // namespace
 } // namespace trefoil::test

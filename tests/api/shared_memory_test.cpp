@@ -411,5 +411,22 @@ TEST_F(DeviceAddresses, AnAddressInABufferServesAsAnArgument) {
             CL_INVALID_OPERATION);
 }
 
+TEST_F(Pointers, ACopiedHostPointerOrAMigrationStaysWithinItsAllocation) {
+  void *shared = clSVMAlloc(context(), 0, 64, 0);
+  EXPECT_EQ(refusal(clCreateBuffer, context(), CL_MEM_COPY_HOST_PTR, 65, shared),
+            CL_INVALID_BUFFER_SIZE);
+  const cl_image_format format{CL_R, CL_FLOAT};
+  const cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D, 4, 5};
+  EXPECT_EQ(refusal(clCreateImage, context(), CL_MEM_COPY_HOST_PTR, &format, &shape, shared),
+            CL_INVALID_IMAGE_SIZE);
+  const auto migrate = [](const void *pointer, size_t bytes) {
+    return tryEnqueue(clEnqueueSVMMigrateMem, 1, &pointer, &bytes, 0);
+  };
+  EXPECT_EQ(migrate(shared, 64), CL_SUCCESS);
+  EXPECT_EQ(migrate(shared, 65), CL_INVALID_VALUE);
+  EXPECT_EQ(migrate(&shape, 1), CL_INVALID_VALUE);
+  clSVMFree(context(), shared);
+}
+
 } // namespace
 } // namespace trefoil::test
