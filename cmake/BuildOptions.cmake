@@ -2,7 +2,7 @@
 include(GNUInstallDirs)
 
 option(TREFOIL_WERROR "Treat compiler warnings as errors" ON)
-set(TREFOIL_SANITIZE "" CACHE STRING "Sanitizers for the host side, such as address,undefined")
+set(TREFOIL_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -23,6 +23,15 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 add_link_options(-fuse-ld=lld)
+
+# The driver, the compiler and the tests link this, so that TREFOIL_SANITIZE reaches them.
+add_library(trefoil_sanitizers INTERFACE)
+if(TREFOIL_SANITIZE)
+  # The two checks left out need type information that kernels and the compiler do not export.
+  set(flags -fsanitize=${TREFOIL_SANITIZE} -fno-sanitize=function,vptr -fno-sanitize-recover=all)
+  target_compile_options(trefoil_sanitizers INTERFACE ${flags} -O1 -gline-tables-only)
+  target_link_options(trefoil_sanitizers INTERFACE ${flags})
+endif()
 
 find_package(fmt REQUIRED)
 find_package(OpenCL REQUIRED)

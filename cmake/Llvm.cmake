@@ -9,7 +9,7 @@ llvm_map_components_to_libnames(TREFOIL_LLVM_LIBRARIES
 add_library(trefoil_llvm INTERFACE)
 target_include_directories(trefoil_llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_include_directories(trefoil_llvm INTERFACE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(trefoil_llvm INTERFACE ${TREFOIL_LLVM_LIBRARIES})
+target_link_libraries(trefoil_llvm INTERFACE ${TREFOIL_LLVM_LIBRARIES} trefoil_sanitizers)
 
 # One precompiled header serves every file that works on LLVM IR: it cuts each from 10 s to 2 s.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/llvm_headers.cpp CONTENT "")

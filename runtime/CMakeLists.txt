@@ -1,14 +1,5 @@
 find_package(TBB REQUIRED)
 
-# Everything on the host side links this, so that TREFOIL_SANITIZE reaches it and nothing else.
-add_library(trefoil_sanitizers INTERFACE)
-if(TREFOIL_SANITIZE)
-  # The two checks left out need type information that kernels and the compiler do not export.
-  set(flags -fsanitize=${TREFOIL_SANITIZE} -fno-sanitize=function,vptr -fno-sanitize-recover=all)
-  target_compile_options(trefoil_sanitizers INTERFACE ${flags} -O1 -gline-tables-only)
-  target_link_options(trefoil_sanitizers INTERFACE ${flags})
-endif()
-
 add_library(trefoil_runtime STATIC
   kernel_work.cpp machine.cpp partition.cpp replay.cpp run_now.cpp scheduler.cpp side_by_side.cpp
   storage.cpp task_graph.cpp transfer.cpp workers.cpp)

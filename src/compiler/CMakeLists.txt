@@ -16,9 +16,13 @@ target_link_libraries(trefoil-compiler PRIVATE trefoil_frontend)
 # Loading time is mostly relocations and page faults, hence the packed and pruned layout.
 target_link_options(trefoil-compiler PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-  LINKER:--gc-sections,--as-needed,--no-undefined,--wrap=__cxa_atexit
-  LINKER:-z,pack-relative-relocs,-z,nodelete,-z,noexecstack
-  # Debian's LLVM brings debug information that makes its valgrind give up on the whole process.
-  $<$<CONFIG:Release>:LINKER:--strip-debug>)
+  LINKER:--gc-sections,--as-needed,--wrap=__cxa_atexit
+  LINKER:-z,pack-relative-relocs,-z,nodelete,-z,noexecstack)
+# A sanitizer's functions are in the executable, and its reports need the line tables.
+if(NOT TREFOIL_SANITIZE)
+  target_link_options(trefoil-compiler PRIVATE LINKER:--no-undefined
+    # Debian's LLVM brings debug information that makes its valgrind give up on the whole process.
+    $<$<CONFIG:Release>:LINKER:--strip-debug>)
+endif()
 set_property(TARGET trefoil-compiler PROPERTY LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 install(TARGETS trefoil-compiler LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
