@@ -1,10 +1,13 @@
 # Random kernels, an interpreter that knows their results, and a shrinker: see docs/testing.md.
 add_library(trefoil_generator STATIC
-  tree/expression.cpp tree/print.cpp tree/program.cpp
-  oracle/arithmetic.cpp oracle/evaluate.cpp oracle/flatten.cpp oracle/memory.cpp oracle/oracle.cpp
-  generate/addresses.cpp generate/control_flow.cpp generate/declarations.cpp generate/generate.cpp
-  generate/idioms.cpp generate/launches.cpp generate/statements.cpp generate/values.cpp
-  check/device.cpp check/isolate.cpp check/shrink.cpp)
+  tree/cooperation.cpp tree/expression.cpp tree/print.cpp tree/program.cpp tree/spelling.cpp
+  oracle/arithmetic.cpp oracle/collectives.cpp oracle/evaluate.cpp oracle/flatten.cpp
+  oracle/images.cpp oracle/memory.cpp oracle/oracle.cpp oracle/work_item.cpp
+  generate/addresses.cpp generate/control_flow.cpp generate/declarations.cpp generate/formats.cpp
+  generate/generate.cpp generate/group_functions.cpp generate/idioms.cpp generate/launches.cpp
+  generate/races.cpp generate/statements.cpp generate/undefined.cpp generate/values.cpp
+  generate/waits.cpp
+  check/device.cpp check/isolate.cpp check/plans.cpp check/shrink.cpp check/survey.cpp)
 target_include_directories(trefoil_generator PUBLIC .)
 target_link_libraries(trefoil_generator PUBLIC trefoil_test_support)
 target_precompile_headers(trefoil_generator REUSE_FROM trefoil_test_support)

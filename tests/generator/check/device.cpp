@@ -51,26 +51,59 @@ private:
   std::span<std::uint8_t> mapping_, bytes_, slack_;
 };
 
+cl_image_format formatOf(Type texel) {
+  static const std::map<Scalar, cl_channel_type> kChannelTypes = {
+      {Scalar::Char, CL_SIGNED_INT8},   {Scalar::UChar, CL_UNSIGNED_INT8},
+      {Scalar::Short, CL_SIGNED_INT16}, {Scalar::UShort, CL_UNSIGNED_INT16},
+      {Scalar::Int, CL_SIGNED_INT32},   {Scalar::UInt, CL_UNSIGNED_INT32},
+      {Scalar::Half, CL_HALF_FLOAT},    {Scalar::Float, CL_FLOAT}};
+  return {cl_channel_order(texel.lanes == 1   ? CL_R
+                           : texel.lanes == 2 ? CL_RG
+                                              : CL_RGBA),
+          kChannelTypes.at(texel.scalar)};
+}
+
+/// A buffer or an image.
 struct DeviceBuffer {
-  DeviceBuffer(const BufferImage &image, std::size_t spare, bool atPageEnd)
-      : host(image.before.size(), spare, atPageEnd) {
+  DeviceBuffer(const Variable &parameter, const BufferImage &image, std::size_t spare,
+               bool atPageEnd)
+      : host(image.before.size(), spare, atPageEnd),
+        region{std::size_t(parameter.imageSize[0]), std::size_t(parameter.imageSize[1]), 1} {
     std::ranges::copy(image.before, host.bytes().begin());
-    memory = test::create<test::Memory>(clCreateBuffer, ClTest::context(), CL_MEM_USE_HOST_PTR,
-                                        host.bytes().size() + spare, host.bytes().data());
+    if (!parameter.isImage()) {
+      memory = test::create<test::Memory>(clCreateBuffer, ClTest::context(), CL_MEM_USE_HOST_PTR,
+                                          host.bytes().size() + spare, host.bytes().data());
+      return;
+    }
+    cl_image_format format = formatOf(parameter.type);
+    cl_image_desc shape{CL_MEM_OBJECT_IMAGE2D, region[0], region[1]};
+    memory = test::create<test::Memory>(clCreateImage, ClTest::context(), CL_MEM_USE_HOST_PTR,
+                                        &format, &shape, host.bytes().data());
+  }
+
+  std::vector<std::uint8_t> read() const {
+    std::vector<std::uint8_t> bytes(host.bytes().size());
+    check(region[0] ? clEnqueueReadImage(ClTest::queue(), memory, CL_TRUE, Extent{}.data(),
+                                         region.data(), 0, 0, bytes.data(), 0, nullptr, nullptr)
+                    : clEnqueueReadBuffer(ClTest::queue(), memory, CL_TRUE, 0, bytes.size(),
+                                          bytes.data(), 0, nullptr, nullptr));
+    return bytes;
   }
 
   FencedBytes host;
+  Extent region; ///< Of an image.
   test::Memory memory;
 };
 
-/// Empty if the buffer holds what the oracle expects.
-std::string difference(const DeviceBuffer &buffer, const BufferImage &image, std::size_t element) {
-  std::vector<std::uint8_t> actual(image.after.size());
-  check(clEnqueueReadBuffer(ClTest::queue(), buffer.memory, CL_TRUE, 0, actual.size(),
-                            actual.data(), 0, nullptr, nullptr));
+/// Empty if the buffer holds what the oracle expects. Adds the bytes that it left to the device.
+std::string difference(const DeviceBuffer &buffer, const BufferImage &image, std::size_t element,
+                       std::string &repeatable) {
+  std::vector<std::uint8_t> actual = buffer.read();
+  for (std::size_t i = 0; i < actual.size(); ++i)
+    if (image.certainty[i] == BufferImage::Repeatable) repeatable += char(actual[i]);
   std::vector<std::size_t> wrong;
   for (std::size_t i = 0; i < actual.size(); ++i)
-    if (image.isDefined[i] && actual[i] != image.after[i] &&
+    if (image.certainty[i] == BufferImage::Known && actual[i] != image.after[i] &&
         (wrong.empty() || wrong.back() != i / element))
       wrong.push_back(i / element);
   if (wrong.empty()) return buffer.host.isSlackIntact() ? "" : " was written out of bounds";
@@ -86,11 +119,12 @@ std::string difference(const DeviceBuffer &buffer, const BufferImage &image, std
 }
 
 std::string launchOnce(cl_kernel kernel, const Program &program, const Launch &launch,
-                       const Expectation &expectation) {
+                       const Expectation &expectation, std::string &repeatable) {
   std::map<int, DeviceBuffer> buffers;
   for (std::size_t spare = launch.hasHugeBuffer ? kHugeBytes : 0;
        const auto &[id, image] : expectation)
-    buffers.try_emplace(id, image, std::exchange(spare, 0), /*atPageEnd=*/id % 4 != 0);
+    buffers.try_emplace(id, program.variables[id], image, std::exchange(spare, 0),
+                        /*atPageEnd=*/id % 4 != 0);
   for (cl_uint index = 0; int id : program.kernel().parameters) {
     const Variable &parameter = program.variables[id];
     std::size_t size = program.sizeOf(parameter.type);
@@ -111,7 +145,8 @@ std::string launchOnce(cl_kernel kernel, const Program &program, const Launch &l
   check(clFinish(ClTest::queue()));
   for (const auto &[id, image] : expectation) {
     const Variable &parameter = program.variables[id];
-    std::string found = difference(buffers.at(id), image, program.sizeOf(parameter.type));
+    std::string found =
+        difference(buffers.at(id), image, program.sizeOf(parameter.type), repeatable);
     if (!found.empty()) return parameter.name + found;
   }
   return "";
@@ -122,13 +157,21 @@ std::string launchOnce(cl_kernel kernel, const Program &program, const Launch &l
 Verdict runOnDevice(const Sample &sample) try {
   const Program &program = sample.program;
   test::Kernel kernel = ClTest::build(printSource(program), printOptions(program));
-  for (std::size_t i = 0; i < program.launches.size(); ++i)
+  Verdict verdict;
+  for (std::size_t i = 0; i < program.launches.size(); ++i) {
+    std::string first;
     for (int repeat = 0; repeat < program.launches[i].repeats; ++repeat) {
-      std::string found = launchOnce(kernel, program, program.launches[i], sample.expectations[i]);
+      std::string repeatable;
+      std::string found =
+          launchOnce(kernel, program, program.launches[i], sample.expectations[i], repeatable);
+      if (repeat == 0) first = repeatable;
+      if (found.empty() && repeatable != first) found = "other bits than in the first run";
       if (!found.empty())
         return {Verdict::Differs, fmt::format("launch {}, run {}: {}", i, repeat, found)};
     }
-  return {};
+    if (!first.empty()) verdict.repeatable += fmt::format("{:x} ", std::hash<std::string>()(first));
+  }
+  return verdict;
 } catch (const std::exception &error) {
   return {Verdict::Error, error.what()};
 }

@@ -6,25 +6,28 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
-#include <optional>
 #include <system_error>
 
 namespace trefoil::generator {
 namespace {
 
+/// The pipe is also the child's stderr, so a verdict starts by ending the log.
 void send(std::FILE *pipe, const Verdict &verdict) {
-  std::fputc(verdict.kind, pipe);
-  std::fwrite(verdict.detail.c_str(), 1, verdict.detail.size() + 1, pipe);
+  for (const std::string &text :
+       {std::string(), std::to_string(verdict.kind), verdict.detail, verdict.repeatable})
+    std::fwrite(text.c_str(), 1, std::strlen(text.c_str()) + 1, pipe);
   std::fflush(pipe);
 }
 
-std::optional<Verdict> receive(std::FILE *pipe) {
-  int c = std::fgetc(pipe);
-  if (c == EOF) return std::nullopt;
-  Verdict verdict{Verdict::Kind(c)};
-  while ((c = std::fgetc(pipe)) > 0)
-    verdict.detail += char(c);
-  return verdict;
+/// Returns false at the pipe's end, and leaves the child's last words in the log.
+bool receive(std::FILE *pipe, Verdict &verdict) {
+  verdict = {};
+  std::string kind;
+  for (std::string *text : {&verdict.log, &kind, &verdict.detail, &verdict.repeatable})
+    for (int c; (c = std::fgetc(pipe)) != 0; *text += char(c))
+      if (c == EOF) return false;
+  verdict.kind = Verdict::Kind(std::stoi(kind));
+  return true;
 }
 
 Verdict causeOfDeath(int status) {
@@ -55,6 +58,7 @@ void runIsolated(std::uint64_t count, unsigned secondsEach,
 
     if (child == 0)
       [&]() noexcept { // No exception may reach the parent's callers from here.
+        dup2(ends[1], STDERR_FILENO);
         for (Verdict verdict; next < count && verdict.kind == Verdict::Agrees; ++next) {
           alarm(secondsEach);
           send(channel, verdict = check(next));
@@ -63,14 +67,18 @@ void runIsolated(std::uint64_t count, unsigned secondsEach,
       }();
 
     bool failed = false;
-    while (std::optional<Verdict> verdict = receive(channel)) {
-      failed = verdict->kind != Verdict::Agrees;
-      report(next++, *verdict);
+    Verdict verdict;
+    while (receive(channel, verdict)) {
+      failed = verdict.kind != Verdict::Agrees;
+      report(next++, verdict);
     }
     std::fclose(channel);
     int status = 0;
     waitpid(child, &status, 0);
-    if (!failed && next < count) report(next++, causeOfDeath(status));
+    if (failed || next == count) continue;
+    Verdict death = causeOfDeath(status);
+    death.log = verdict.log;
+    report(next++, death);
   }
 }
 

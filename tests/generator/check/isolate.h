@@ -10,6 +10,7 @@
 namespace trefoil::generator {
 
 /// Calls `check` for 0 to `count` - 1 in a child, and `report` here with each verdict, in order.
+/// The verdict's log has what the child wrote on stderr meanwhile.
 /// One child serves many checks; it is replaced after a failure, which may have damaged it.
 void runIsolated(std::uint64_t count, unsigned secondsEach,
                  const std::function<Verdict(std::uint64_t)> &check,

@@ -65,12 +65,8 @@ private:
   void expressions(Block &block) {
     for (Stmt &s : block) {
       std::size_t count = s.kind == Stmt::Switch ? 1 : s.exprs.size();
-      for (std::size_t i = 0; i < count; ++i) {
-        bool isPlace = s.kind == Stmt::Atomic
-                           ? i == 2
-                           : i == 0 && (s.kind == Stmt::Assign || s.kind == Stmt::Call);
-        simplify(s.exprs[i], isPlace);
-      }
+      for (std::size_t i = 0; i < count; ++i)
+        simplify(s.exprs[i], s.assignsTo(i));
       for (Block &nested : s.blocks)
         expressions(nested);
     }

@@ -9,6 +9,8 @@ struct Verdict {
 
   Kind kind = Agrees;
   std::string detail;
+  std::string repeatable; ///< Digests of the results that were the device's choice.
+  std::string log;        ///< What an isolated check wrote on stderr.
 };
 
 } // namespace trefoil::generator

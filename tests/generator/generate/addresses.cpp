@@ -89,6 +89,7 @@ Access Writer::ownedElement(const Scope &scope, const Array &array) {
   case Array::OnePerGroup:
     return {at(scope[GroupId] * count + slot), equal(scope[LocalId], array.twist)};
   case Array::OwnTileSlot: return {at(scope[LocalId])};
+  case Array::OneOfGroup: return {at(slot), equal(scope[LocalId], array.twist)};
   default: return {inPlane(array.twist ? id + array.twist : id, total)};
   }
 }
@@ -100,6 +101,10 @@ Access Writer::access(const Scope &scope, const Array &array, bool uniform) {
     if (uniform) return {element(array.base, inputIndex(scope, true))};
     return inputElement(scope, array.base);
   case Array::Bounded: return {element(array.base, smallNumber(scope, array.count, uniform))};
+  case Array::AnyByte: {
+    Expr start = castPointer(kUChar, array.base) + smallNumber(scope, array.count, uniform);
+    return {element(castPointer(array.base.type.pointee(), start), constant(kInt, 0))};
+  }
   case Array::Tile: return {element(array.base, tileIndex(scope))};
   default: return ownedElement(scope, array);
   }

@@ -90,6 +90,7 @@ void Writer::gotoWeb(const Scope &scope, Block &out) {
   Scope inner = scope;
   chooseUniform(inner);
   ++inner.loopDepth;
+  inner.mayMeet = false;
   int count = random_.between(2, 3), first = std::exchange(labels_, labels_ + count + 1);
   Expr fuel = temporary("fuel", kInt);
   out.push_back(assign(fuel, constant(kInt, random_.between(1, 4))));
@@ -124,11 +125,16 @@ void Writer::jump(const Scope &scope, Block &out) {
   Scope inner = scope;
   inner.isConvergent &= chosen.mustBeUniform;
   Block taken;
+  std::optional<Expr> found; // Among those who leave in the same turn.
+  if (has(Kind::SubGroups) && scope.mayMeet && random_.percent(70)) {
+    found = collective(inner, taken, Collective::ActiveItems);
+    accumulate(inner, taken, *found);
+  }
   if (chosen.statement.kind == Stmt::Return && scope.isKernel) {
     // Leaving the kernel hides all that follows, so it is rare, and leaves a trace.
     if (random_.percent(50)) return assignment(scope, out);
     if (!chosen.mustBeUniform) test = both(test, equal(scope[Id] % 3, 1));
-    Expr variable = target(scope);
+    Expr variable = found ? *found : target(scope);
     taken.push_back(assign(element(newBuffer(variable.type, false), scope[Id]), variable));
   } else if (random_.percent(35)) {
     assignment(inner, taken);

@@ -11,7 +11,9 @@ void Writer::chooseTypes() {
   palette_ = {random_.pick({kInt, kUInt, kFloat})};
   bool hasVectors = random_.percent(40);
   for (int left = random_.between(1, 3); left > 0; --left) {
-    Type type{random_.percent(20) ? Scalar::Float : Scalar(random_.below(10))};
+    Type type{random_.percent(20) ? Scalar::Float : Scalar(random_.below(11))};
+    if (type.scalar == Scalar::Half) type.scalar = Scalar::Double;
+    if (has(Kind::Half) && (left == 1 || random_.percent(50))) type.scalar = Scalar::Half;
     if (hasVectors && random_.percent(60)) type.lanes = random_.pick({2, 2, 3, 4, 4, 4, 4, 8, 16});
     palette_.push_back(type);
   }
@@ -148,9 +150,7 @@ void Writer::declarePrivateArray(Scope &scope, Block &out) {
     }
     scope.arrays.insert(scope.arrays.end(), 2, {base, Array::Bounded, count});
     if (!type.isRecord() && !type.isFloat() && type.lanes != 3 && random_.percent(25))
-      scope.arrays.push_back({{Op::CastPointer, kUChar.pointer(Space::Private, false), {base}},
-                              Array::Bounded,
-                              count * type.bytes()});
+      scope.arrays.push_back({castPointer(kUChar, base), Array::Bounded, count * type.bytes()});
   }
 }
 
@@ -165,7 +165,8 @@ Expr Writer::digest(const Scope &scope, Type type) {
 void Writer::storeResults(const Scope &scope, Block &out) {
   std::set<Lane> done;
   for (const Array &array : scope.arrays) {
-    if (array.base.type.pointsTo != Space::Private || !done.insert(array.base.detail).second)
+    if (array.base.type.pointsTo != Space::Private || array.rule == Array::AnyByte ||
+        !done.insert(array.base.detail).second)
       continue;
     if (array.base.type.record >= 0 || random_.percent(30)) {
       accumulate(scope, out, numberIn(scope, array, false).place);

@@ -4,13 +4,24 @@
 
 namespace trefoil::generator {
 
-/// A valid, race-free program, and what each of its launches must compute.
+/// How seeds get their kinds.
+struct Mix {
+  /// Any kind, seldom enough to leave most seeds their fast plans.
+  static Mix usual();
+
+  Kinds kinds;
+  bool isHunt = false; ///< Every seed has some of them.
+
+  Kinds kindsOf(std::uint64_t seed) const;
+};
+
+/// A valid program, and what each of its launches must compute.
 struct Sample {
   Program program;
   std::vector<Expectation> expectations;
 };
 
-/// The same seed always gives the same sample.
-Sample generate(std::uint64_t seed);
+/// The same seed and mix always give the same sample.
+Sample generate(std::uint64_t seed, const Mix &mix = Mix::usual());
 
 } // namespace trefoil::generator

@@ -2,19 +2,14 @@
 #include "writer.h"
 
 namespace trefoil::generator {
-namespace {
-
-const Stmt kBarrier{Stmt::Barrier};
-
-void append(Block &out, const Block &more) { out.insert(out.end(), more.begin(), more.end()); }
-
-} // namespace
 
 /// Every work-item writes its slot of a tile, and after a barrier reads the slots of others.
 void Writer::exchange(const Scope &scope, Block &out) {
   Expr tile;
   if (scope.spareTile) {
     tile = *scope.spareTile;
+  } else if (has(Kind::Misalignment) && random_.percent(60)) {
+    tile = misalignedTile(scope);
   } else if (random_.percent(15)) {
     tile = newBuffer(randomType(), false) + scope[GroupId] * scope[GroupSize];
     program_.barriersFenceGlobalMemory = true;
@@ -142,6 +137,16 @@ void Writer::matrixProduct(const Scope &scope, Block &out) {
   append(out, isGuarded ? Block{when(guard, all)} : all);
 }
 
+/// The length of a row that is at least 1 KiB long, and has a column for each work-item.
+Expr Writer::farPitch(Type element) {
+  std::size_t columns = 1024 / element.bytes();
+  for (const Launch &launch : program_.launches)
+    columns = std::max(columns, launch.global[0] * launch.global[1] * launch.global[2]);
+  auto widen = [&](const Launch &) { return columns + random_.below(3); };
+  return random_.percent(50) ? constant(kInt, std::int64_t(columns))
+                             : scalarArgument("pitch", kInt, widen);
+}
+
 /// Neighbouring work-items walk down neighbouring columns of a wide matrix, which invites a
 /// compiler to exchange this loop with its own over work-items.
 void Writer::columnWalk(const Scope &scope, Block &out) {
@@ -149,12 +154,7 @@ void Writer::columnWalk(const Scope &scope, Block &out) {
   Scope inner = scope;
   bool uniform = chooseUniform(inner) || random_.percent(70);
   Type type = randomType();
-  std::size_t columns = 1024 / type.bytes();
-  for (const Launch &launch : program_.launches)
-    columns = std::max(columns, launch.global[0] * launch.global[1] * launch.global[2]);
-  auto widen = [&](const Launch &) { return columns + random_.below(3); };
-  Expr pitch = random_.percent(50) ? constant(kInt, std::int64_t(columns))
-                                   : scalarArgument("pitch", kInt, widen);
+  Expr pitch = farPitch(type);
   Expr k = temporary("k", indexType_), index = k * pitch + scope[Id];
   Expr output = newBuffer(type, false);
   Expr here = element(random_.percent(25) ? newTwin(output) : newBuffer(type, true), index);

@@ -12,14 +12,21 @@ Launch Writer::randomLaunch(int dimensions) {
   // The oracle's time goes with the number of work-items, so most launches are small.
   std::size_t room =
       random_.percent(isPlain_ ? 20 : 5) ? random_.pick({512, 1024, 1024, 4096}) : 160;
+  // Each turn at a lock may have to wait until the system runs another thread.
+  if (has(Kind::Locks)) room = std::min<std::size_t>(room, 512);
   bool isLarge = room > 160;
   std::array order{0, 1, 2};
-  if (random_.percent(25)) std::swap(order[0], order[random_.below(dimensions)]);
+  if (random_.percent(25) && !has(Kind::InStep))
+    std::swap(order[0], order[random_.below(dimensions)]);
   for (int i = 0; i < dimensions; ++i) {
     int size = dimensions == 1 ? random_.pick({1, 3, 4, 7, 8, 13, 16, 17, 24, 32, 33, 48, 64, 67})
                : i == 0        ? random_.pick({1, 2, 4, 5, 8, 8, 9, 16, 16, 19, 32})
                                : random_.pick({1, 2, 3, 4, 4, 8});
     if (isLarge && random_.percent(70)) size = dimensions == 1 ? room - random_.below(2) : 32;
+    if (has(Kind::InStep))
+      size = i > 0             ? 2
+             : dimensions == 1 ? random_.pick({32, 64, 64, 96, 128})
+                               : random_.pick({16, 32, 32, 64});
     std::size_t &local = launch.local[order[i]];
     local = std::min<std::size_t>(size, room);
     room /= local;

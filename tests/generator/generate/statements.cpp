@@ -34,6 +34,10 @@ void Writer::chooseForms() {
                       &Writer::loop};
     offer(compoundForms_, &Writer::matrixProduct, program_.launches[0].dimensions > 1 ? 8 : 1, 100);
   }
+  for (const KindForm &entry : kindForms())
+    if (has(entry.kind))
+      offer(entry.needsWholeGroup ? barrierForms_ : simpleForms_, entry.form, 3, 100);
+  if (!hasBarriers_) return;
   offer(barrierForms_, &Writer::exchange, 5, 100);
   offer(barrierForms_, &Writer::treeReduction, 2, 40);
   offer(barrierForms_, &Writer::localHistogram, 2, 30);
@@ -43,7 +47,8 @@ void Writer::statements(const Scope &scope, Block &out, int count) {
   for (; count > 0; --count) {
     --statementsLeft_;
     const std::vector<Form> *forms = &simpleForms_;
-    if (scope.isConvergent && scope.depth < 5 && random_.percent(scope.depth ? 40 : 22))
+    if (scope.isConvergent && !barrierForms_.empty() && scope.depth < 5 &&
+        random_.percent(scope.depth ? 40 : 22))
       forms = &barrierForms_;
     else if (statementsLeft_ > 0 && random_.percent(65 - 12 * scope.depth))
       forms = &compoundForms_;
@@ -55,6 +60,16 @@ Block Writer::nested(Scope scope) {
   ++scope.depth;
   Block block;
   statements(scope, block, statementsLeft_ > 0 ? random_.between(1, 3) : 1);
+  return block;
+}
+
+/// Statements that may be copied, and run at any time that suits each work-item.
+Block Writer::straightLine(Scope scope) {
+  scope.isConvergent = false;
+  Block block;
+  for (int left = random_.between(1, 2); left > 0; --left)
+    (this->*random_.pick({&Writer::assignment, &Writer::arrayStore, &Writer::arrayLoad}))(scope,
+                                                                                          block);
   return block;
 }
 
@@ -165,7 +180,10 @@ void Writer::atomicUpdate(const Scope &scope, Block &out) {
 
 /// Writes a helper function that gets part of the caller's scope through its parameters.
 void Writer::call(const Scope &scope, Block &out) {
-  Scope inner{.isKernel = false, .depth = scope.depth + 1, .loopDepth = scope.loopDepth};
+  Scope inner{.isKernel = false,
+              .mayMeet = scope.mayMeet,
+              .depth = scope.depth + 1,
+              .loopDepth = scope.loopDepth};
   std::optional<Expr> tile = scope.spareTile;
   inner.isConvergent = inner.keepsUniform = scope.isConvergent && random_.percent(70);
   if (inner.isConvergent && !tile) tile = newTile(randomType());

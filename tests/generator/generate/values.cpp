@@ -24,6 +24,8 @@ Expr Writer::adapt(Expr expr, Type type) {
   if (expr.type.lanes != type.lanes) expr = randomSwizzle(expr, type.lanes, false);
   if (expr.type == type) return expr;
   if (type.isFloat()) { // Few huge numbers, since their products end as NaN.
+    if (!expr.type.isFloat() && type.scalar == Scalar::Half && random_.percent(90))
+      expr = convert(kChar.withLanes(type.lanes), expr);
     if (!expr.type.isFloat() && expr.type.scalarBits() > 16 && random_.percent(70))
       expr = convert(kShort.withLanes(type.lanes), expr);
     return convert(type, expr);
@@ -65,6 +67,10 @@ Expr Writer::leaf(const Scope &scope, Type type, bool uniform) {
   if (uniform)
     return adapt(scope[random_.pick({Turns, Stride, Limit, Width, seesGroups_ ? GroupId : Total})],
                  type);
+  if (has(Kind::SubGroups) && random_.percent(15)) {
+    program_.isOpenCl2 = true;
+    return adapt(workItem(Op(random_.between(int(Op::SubGroupId), int(Op::SubGroupCount)))), type);
+  }
   if (random_.percent(65)) return adapt(scope[random_.pick({Id, Id, X, Y, LocalId})], type);
   Expr query = workItem(
       Op(random_.between(int(Op::GlobalId), int(seesGroups_ ? Op::GroupCount : Op::GlobalOffset))),
@@ -78,6 +84,8 @@ Expr Writer::leaf(const Scope &scope, Type type, bool uniform) {
 Expr Writer::integerOperation(const Scope &scope, Type type, bool uniform, int depth) {
   auto operand = [&] { return value(scope, type, uniform, depth - 1); };
   Expr a = operand();
+  if (has(Kind::Overflow) && type.isSigned() && !type.isPromoted() && random_.percent(50))
+    return apply(random_.pick({Op::Add, Op::Subtract, Op::Multiply}), {a, operand()});
   switch (random_.below(12)) {
   case 0: {
     Op op = random_.pick({Op::Divide, Op::Remainder});

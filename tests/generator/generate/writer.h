@@ -1,6 +1,7 @@
 // Writes one random program. It aims at valid ones, and leaves the last word to the oracle.
 #pragma once
 
+#include "tree/cooperation.h"
 #include "tree/program.h"
 #include "tree/random.h"
 
@@ -19,6 +20,7 @@ struct Array {
   enum Rule {
     Input,   ///< Only read, at any index that is not negative.
     Bounded, ///< Any index below `count`.
+    AnyByte, ///< One element, at any byte offset below `count`.
     Tile,    ///< Filled by the group and now only read, at any index below the group's size.
     // Under the remaining rules every element belongs to one work-item, which has `count` of them.
     Contiguous,
@@ -33,6 +35,7 @@ struct Array {
     OneItem,
     OnePerGroup,
     OwnTileSlot,
+    OneOfGroup,
   };
 
   Expr base;
@@ -88,6 +91,8 @@ struct Scope {
   bool isConvergent = false;     ///< The whole group gets here together.
   bool keepsUniform = false;     ///< A barrier may yet depend on the uniform variables.
   bool isKernel = true;
+  bool mayMeet = true; ///< It is clear who gets here together, so sub-group functions may come.
+  bool mayLock = true;
   int depth = 0, loopDepth = 0;
 
   const Expr &operator[](Known name) const { return known[name]; }
@@ -95,10 +100,23 @@ struct Scope {
 
 class Writer {
 public:
-  explicit Writer(std::uint64_t seed) : random_(seed) {}
+  Writer(std::uint64_t seed, const Kinds &kinds)
+      : random_(seed), program_{.kinds = kinds}, missingKinds_(kinds) {}
   Program write();
 
 private:
+  using Form = void (Writer::*)(const Scope &, Block &);
+  struct KindForm {
+    Kind kind;
+    Form form;
+    bool needsWholeGroup = false;
+  };
+
+  // generate.cpp
+  bool has(Kind kind) const { return program_.kinds.contains(kind); }
+  static std::span<const KindForm> kindForms();
+  void addMissingKinds(const Scope &scope, Block &out);
+
   // launches.cpp
   void planLaunches();
   Launch randomLaunch(int dimensions);
@@ -148,10 +166,10 @@ private:
   static void emit(Block &out, const Access &access, Stmt statement);
 
   // statements.cpp
-  using Form = void (Writer::*)(const Scope &, Block &);
   void chooseForms();
   void statements(const Scope &scope, Block &out, int count);
   Block nested(Scope scope);
+  Block straightLine(Scope scope);
   Expr target(const Scope &scope);
   void accumulate(const Scope &scope, Block &out, const Expr &added);
   void assignment(const Scope &scope, Block &out);
@@ -180,12 +198,56 @@ private:
   void gridStride(const Scope &scope, Block &out);
   void pointerBump(const Scope &scope, Block &out);
   void matrixProduct(const Scope &scope, Block &out);
+  Expr farPitch(Type element);
   void columnWalk(const Scope &scope, Block &out);
   void adjacentAccesses(const Scope &scope, Block &out);
 
+  // races.cpp
+  void declareGuardedVariables(Scope &scope, Block &out);
+  void carriedValue(const Scope &scope, Block &out);
+  Stmt raiseFlag(const Scope &scope, const Expr &flag);
+  void earlyExit(const Scope &scope, Block &out, const Expr &flag);
+  void racyFlag(const Scope &scope, Block &out);
+  void sameValueStores(const Scope &scope, Block &out);
+  void stepsWithoutBarriers(const Scope &scope, Block &out);
+
+  // undefined.cpp
+  Expr afterOverflow(const Scope &scope, const Expr &hash);
+  void overflowingHash(const Scope &scope, Block &out);
+  void overflowingCounter(const Scope &scope, Block &out);
+  Type wideType(bool allowsReals);
+  Expr misalignedTile(const Scope &scope);
+  void declareMisalignedArrays(Scope &scope);
+  void misalignedAccess(const Scope &scope, Block &out);
+  void unspecifiedResult(const Scope &scope, Block &out);
+
+  // waits.cpp
+  template <typename WaitForm> int chooseForm(std::span<const WaitForm> forms, int count);
+  Stmt section(const Scope &scope, const Expr &locks, const Expr &sums, const Expr &bin);
+  void globalLock(const Scope &scope, Block &out);
+  void localLock(const Scope &scope, Block &out);
+  Block send(const Scope &scope, const Expr &flags, const Expr &data, const Expr &slot);
+  Block receive(const Scope &scope, const Expr &flags, const Expr &data, const Expr &slot,
+                bool asSubGroup);
+  void flagsInGroup(const Scope &scope, Block &out);
+  void chainOfGroups(const Scope &scope, Block &out);
+
+  // group_functions.cpp
+  Expr collective(const Scope &scope, Block &out, Collective::Team team);
+  void subGroupFunction(const Scope &scope, Block &out);
+  void roundsByKey(const Scope &scope, Block &out);
+  void groupFunction(const Scope &scope, Block &out);
+
+  // formats.cpp
+  void halfStorage(const Scope &scope, Block &out);
+  Expr newImage(bool isRead);
+  void imageRead(const Scope &scope, Block &out);
+  void imageWrite(const Scope &scope, Block &out);
+
   Random random_;
   Program program_;
-  Function function_; ///< The one being written.
+  Kinds missingKinds_; ///< Those that the program is to have, and has no statement of yet.
+  Function function_;  ///< The one being written.
   std::vector<Type> palette_;
   std::vector<Form> simpleForms_, compoundForms_, barrierForms_;
   std::optional<Expr> allEqual_; ///< A buffer whose elements are all the same small number.

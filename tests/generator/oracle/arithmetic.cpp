@@ -16,12 +16,6 @@ Wide highest(Type type) { return (Wide(1) << (type.scalarBits() - type.isSigned(
 Wide lowest(Type type) { return type.isSigned() ? -highest(type) - 1 : 0; }
 Lane saturate(Type type, Wide value) { return std::clamp(value, lowest(type), highest(type)); }
 
-/// Unsigned results wrap around; signed ones must fit.
-Lane narrow(Type type, Wide value) {
-  require(!type.isSigned() || widen(type, saturate(type, value)) == value, "signed overflow");
-  return wrap(type, Lane(value));
-}
-
 template <typename Real> Lane portable(Real value) {
   require(!std::isnan(value), "a NaN, whose bits are unspecified");
   require(std::fpclassify(value) != FP_SUBNORMAL, "a subnormal, which may be flushed");
@@ -31,6 +25,7 @@ template <typename Real> Lane portable(Real value) {
 Lane convertLane(Type to, Type from, Lane lane, bool saturates) {
   if (to.isFloat()) {
     auto round = [&](auto exact) {
+      if (to.scalar == Scalar::Half) return fromReal(to, double(exact));
       return to.scalar == Scalar::Float ? portable(float(exact)) : portable(double(exact));
     };
     if (from.isFloat()) return round(toReal(lane));
@@ -70,9 +65,10 @@ Lane computeInteger(Op op, Type type, Lane a, Lane b) {
   auto pattern = [&] { return wrap(type.asUnsigned(), a); };
   auto product = [&] { return static_cast<unsigned __int128>(x) * y; };
   switch (op) {
-  case Op::Add: return narrow(type, x + y);
-  case Op::Subtract: return narrow(type, x - y);
-  case Op::Multiply: return narrow(type, Wide(product()));
+  case Op::Add: return wrap(type, a + b);
+  case Op::Subtract: return wrap(type, a - b);
+  case Op::Multiply: return wrap(type, a * b);
+  case Op::Negate: return wrap(type, -a);
   case Op::Divide:
   case Op::Remainder:
     require(y != 0 && (x != lowest(type) || y != -1), "undefined division");
@@ -99,11 +95,16 @@ Lane computeInteger(Op op, Type type, Lane a, Lane b) {
 Lane computeLane(Op op, Type result, Type operand, Lane a, Lane b, Lane c) {
   if (op == Op::Convert || op == Op::ConvertSaturated)
     return convertLane(result, operand, a, op == Op::ConvertSaturated);
+  if (op == Op::Abs) return wrap(result, std::int64_t(a) < 0 ? -a : a);
   if (op == Op::Select) return std::int64_t(c) < 0 ? b : a; // Only vectors have this.
   if (op >= Op::Less && op <= Op::NotEqual) {
     bool isTrue = operand.isFloat() ? holds(op, toReal(a), toReal(b))
                                     : holds(op, widen(operand, a), widen(operand, b));
     return result.lanes == 1 ? Lane(isTrue) : -Lane(isTrue);
+  }
+  if (result.scalar == Scalar::Half) { // A double has so many more digits that it rounds only once.
+    require(op != Op::Divide && op != Op::Sqrt, "not exactly rounded");
+    return fromReal(result, toReal(portable(computeReal(op, toReal(a), toReal(b), toReal(c)))));
   }
   if (result.scalar == Scalar::Float)
     return portable(computeReal<float>(op, toReal(a), toReal(b), toReal(c)));
@@ -118,6 +119,7 @@ void encode(Type type, const Value &value, std::uint8_t *bytes) {
   for (int i = 0, size = type.scalarBytes(); i < type.lanes; ++i) {
     Lane bits = value[i];
     if (type.scalar == Scalar::Float) bits = std::bit_cast<std::uint32_t>(float(toReal(bits)));
+    if (type.scalar == Scalar::Half) bits = std::bit_cast<std::uint16_t>(_Float16(toReal(bits)));
     for (int byte = 0; byte < size; ++byte)
       *bytes++ = std::uint8_t(bits >> 8 * byte);
   }
@@ -129,7 +131,9 @@ Value decode(Type type, const std::uint8_t *bytes) {
     Lane bits = 0;
     for (int byte = 0; byte < size; ++byte)
       bits |= Lane(*bytes++) << 8 * byte;
-    if (type.scalar == Scalar::Float)
+    if (type.scalar == Scalar::Half)
+      value[i] = portable(double(std::bit_cast<_Float16>(std::uint16_t(bits))));
+    else if (type.scalar == Scalar::Float)
       value[i] = portable(std::bit_cast<float>(std::uint32_t(bits)));
     else
       value[i] = type.isFloat() ? portable(toReal(bits)) : wrap(type, bits);

@@ -1,6 +1,7 @@
 #include "evaluate.h"
 
 #include "arithmetic.h"
+#include "images.h"
 
 #include <algorithm>
 
@@ -12,6 +13,12 @@ Value asValue(const Address &a) {
 }
 
 } // namespace
+
+std::size_t subGroupSize(const Program &program, const Launch &launch) {
+  require(!launch.driverPicksLocal, "depends on the driver's groups");
+  if (program.subGroupSize) return program.subGroupSize;
+  return launch.local[0] == 4 || launch.local[0] == 8 ? launch.local[0] : 16;
+}
 
 Address Evaluator::pointer(const Expr &expr) {
   Value v = evaluate(expr);
@@ -27,7 +34,18 @@ Address Evaluator::advance(const Expr &base, const Expr &index) {
 Address Evaluator::vectorLane(const Expr &offset, const Expr &base, Type type, int lane) {
   auto index = std::int64_t(evaluate(offset)[0]);
   require(index >= 0 && index < 1 << 20, "out of bounds");
-  return memory_.advance(pointer(base), index * type.lanes + lane, type.withLanes(1));
+  return memory_.advance(pointer(base), index * type.lanes + lane, base.type.pointee());
+}
+
+void Evaluator::storeVector(const Expr &value, const Expr &offset, const Expr &base) {
+  Type type = value.type, stored = base.type.pointee();
+  Value lanes = evaluate(value);
+  std::array<Address, 16> places; // All found first: the offset may read what is stored.
+  for (int lane = 0; lane < type.lanes; ++lane)
+    places[lane] = vectorLane(offset, base, type, lane);
+  for (int lane = 0; lane < type.lanes; ++lane)
+    memory_.store(places[lane], stored,
+                  {computeLane(Op::Convert, stored, type, lanes[lane], 0, 0)});
 }
 
 Address Evaluator::locate(const Expr &place) {
@@ -52,6 +70,7 @@ void Evaluator::store(const Expr &place, const Value &value) {
 
 Lane Evaluator::workItemQuery(Op query, Lane d) const {
   require(query < Op::LocalId || !launch_.driverPicksLocal, "depends on the driver's groups");
+  if (query >= Op::SubGroupId) return subGroupQuery(query);
   if (d >= 3) return query == Op::GlobalSize || query == Op::LocalSize || query == Op::GroupCount;
   switch (query) {
   case Op::GlobalId: return launch_.offset[d] + group_[d] * launch_.local[d] + local_[d];
@@ -64,6 +83,18 @@ Lane Evaluator::workItemQuery(Op query, Lane d) const {
   }
 }
 
+Lane Evaluator::subGroupQuery(Op query) const {
+  const Extent &extent = launch_.local;
+  Lane size = subGroupSize(program_, launch_), items = extent[0] * extent[1] * extent[2];
+  Lane index = (local_[2] * extent[1] + local_[1]) * extent[0] + local_[0];
+  switch (query) {
+  case Op::SubGroupId: return index / size;
+  case Op::SubGroupLocalId: return index % size;
+  case Op::SubGroupSize: return std::min(size, items - index / size * size);
+  default: return (items + size - 1) / size;
+  }
+}
+
 Value Evaluator::rearrange(const Expr &expr) {
   Value result{};
   if (expr.op == Op::Swizzle) {
@@ -73,7 +104,7 @@ Value Evaluator::rearrange(const Expr &expr) {
   } else if (expr.op == Op::VectorLoad) {
     for (int lane = 0; lane < expr.type.lanes; ++lane)
       result[lane] = memory_.load(vectorLane(expr.operands[0], expr.operands[1], expr.type, lane),
-                                  expr.type.withLanes(1))[0];
+                                  expr.operands[1].type.pointee())[0];
   } else {
     auto *next = result.begin();
     for (const Expr &part : expr.operands)
@@ -112,6 +143,9 @@ Value Evaluator::evaluate(const Expr &expr) {
   case Op::AddressOf: return asValue(locate(x[0]));
   case Op::Offset: return asValue(advance(x[0], x[1]));
   case Op::CastPointer: return evaluate(x[0]);
+  case Op::ReadImage:
+    return readImage(program_, memory_, int(x[0].detail), Addressing(expr.detail), x[1].type,
+                     evaluate(x[1]));
   case Op::Swizzle:
   case Op::VectorLoad:
   case Op::Vector: return rearrange(expr);

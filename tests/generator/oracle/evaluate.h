@@ -5,6 +5,8 @@
 
 namespace trefoil::generator {
 
+std::size_t subGroupSize(const Program &program, const Launch &launch);
+
 class Evaluator {
 public:
   Evaluator(const Program &program, const Launch &launch, Memory &memory)
@@ -19,13 +21,15 @@ public:
   Address pointer(const Expr &expr);
   Address locate(const Expr &place);
   void store(const Expr &place, const Value &value);
-  /// Where `vloadN` or `vstoreN` finds one of its lanes.
-  Address vectorLane(const Expr &offset, const Expr &base, Type type, int lane);
+  void storeVector(const Expr &value, const Expr &offset, const Expr &base);
 
 private:
+  /// Where `vloadN` or `vstoreN` finds one of its lanes.
+  Address vectorLane(const Expr &offset, const Expr &base, Type type, int lane);
   bool isTrue(const Expr &condition) { return evaluate(condition)[0] != 0; }
   Address advance(const Expr &base, const Expr &index);
   Lane workItemQuery(Op query, Lane dimension) const;
+  Lane subGroupQuery(Op query) const;
   Value rearrange(const Expr &expr);
   Value computeLanes(const Expr &expr);
 

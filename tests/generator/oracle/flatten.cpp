@@ -1,6 +1,9 @@
 #include "flatten.h"
 
 #include "oracle.h"
+#include "tree/cooperation.h"
+
+#include <utility>
 
 namespace trefoil::generator {
 namespace {
@@ -16,7 +19,7 @@ public:
     for (const Function &function : program_.functions) {
       flat_.entries.push_back(int(flat_.steps.size()));
       add(function.body, {});
-      flat_.steps.push_back({Step::End});
+      emit({Step::End});
     }
     for (Step &step : flat_.steps) {
       if (step.kind != Step::Jump && step.kind != Step::JumpUnless) continue;
@@ -31,23 +34,19 @@ private:
     int onBreak = kNowhere, onContinue = kNowhere;
   };
 
+  void emit(Step step) {
+    step.loop = loop_;
+    flat_.steps.push_back(step);
+  }
+
   int newMark() {
     marks_.push_back(kNowhere);
     return int(marks_.size()) - 1;
   }
   int markOf(int label) { return labels_.try_emplace(label, newMark()).first->second; }
   void place(int mark) { marks_[mark] = int(flat_.steps.size()); }
-  void jump(int mark) { flat_.steps.push_back({Step::Jump, nullptr, mark}); }
-  void jumpUnless(const Stmt &s, int mark) { flat_.steps.push_back({Step::JumpUnless, &s, mark}); }
-
-  bool holdsBarrier(const Block &block) const {
-    bool found = false;
-    forEachStatement(block, [&](const Stmt &s) {
-      found |= s.kind == Stmt::Barrier ||
-               (s.kind == Stmt::Call && holdsBarrier(program_.functions[s.id].body));
-    });
-    return found;
-  }
+  void jump(int mark) { emit({Step::Jump, nullptr, mark}); }
+  void jumpUnless(const Stmt &s, int mark) { emit({Step::JumpUnless, &s, mark}); }
 
   void addIf(const Stmt &s, Exits exits) {
     int otherwise = newMark(), end = newMark();
@@ -61,20 +60,37 @@ private:
 
   void addLoop(const Stmt &s) {
     int test = newMark(), body = newMark(), next = newMark(), end = newMark();
+    flat_.loops.push_back({int(flat_.steps.size()), loop_});
+    int outer = std::exchange(loop_, int(flat_.loops.size()) - 1);
+    emit({Step::EnterLoop});
     if (s.kind == Stmt::DoWhile) jump(body);
     place(test);
     jumpUnless(s, end);
     place(body);
-    if (holdsBarrier(s.blocks[0])) flat_.steps.push_back({Step::CountTurn});
     add(s.blocks[0], {end, next});
     place(next);
     add(s.blocks[1], {});
+    emit({Step::NextTurn});
     jump(test);
+    loop_ = outer;
     place(end);
   }
 
+  void addLocked(const Stmt &s) {
+    emit({Step::Execute, &s});
+    add(s.blocks[0], {});
+    emit({Step::Unlock});
+  }
+
+  void addAwait(const Stmt &s) {
+    bool gathers = awaitForms()[s.id].takesSubGroup;
+    if (gathers) emit({Step::Gather, &s});
+    emit({Step::Execute, &s});
+    if (gathers) emit({Step::Gather, &s});
+  }
+
   void addSwitch(const Stmt &s, Exits exits) {
-    flat_.steps.push_back({Step::Dispatch, &s});
+    emit({Step::Dispatch, &s});
     exits.onBreak = newMark();
     int nextCase = exits.onBreak + 1;
     for (std::size_t i = 0; i < s.blocks.size(); ++i)
@@ -93,11 +109,13 @@ private:
       case Stmt::For:
       case Stmt::DoWhile: addLoop(s); break;
       case Stmt::Switch: addSwitch(s, exits); break;
+      case Stmt::Locked: addLocked(s); break;
+      case Stmt::Await: addAwait(s); break;
       case Stmt::Label: place(markOf(s.id)); break;
       case Stmt::Goto: jump(markOf(s.id)); break;
       case Stmt::Break: jump(exits.onBreak); break;
       case Stmt::Continue: jump(exits.onContinue); break;
-      default: flat_.steps.push_back({Step::Execute, &s});
+      default: emit({Step::Execute, &s});
       }
     }
   }
@@ -106,6 +124,7 @@ private:
   FlatProgram flat_;
   std::vector<int> marks_;
   std::map<int, int> labels_;
+  int loop_ = -1;
 };
 
 } // namespace

@@ -11,18 +11,27 @@ struct Step {
     Jump,
     JumpUnless, ///< On the statement's condition.
     Dispatch,   ///< A switch. One jump for each of its blocks follows.
-    CountTurn,  ///< The start of a turn of a loop that holds a barrier.
-    End,        ///< The closing brace of a function.
+    EnterLoop,
+    NextTurn,
+    Unlock, ///< The end of a section.
+    Gather, ///< Before and after a wait that takes a whole sub-group.
+    End,    ///< The closing brace of a function.
   };
 
   Kind kind;
   const Stmt *statement = nullptr;
   int target = 0;
+  int loop = -1; ///< The innermost one that holds this step.
+};
+
+struct Loop {
+  int start = 0, outer = -1;
 };
 
 struct FlatProgram {
   std::vector<Step> steps;
   std::vector<int> entries; ///< Of each function.
+  std::vector<Loop> loops;
 };
 
 /// Throws InvalidProgram if a jump has nowhere to go.

@@ -1,23 +1,12 @@
 #include "oracle.h"
 
-#include "evaluate.h"
-#include "flatten.h"
+#include "collectives.h"
+#include "work_item.h"
+
+#include <algorithm>
 
 namespace trefoil::generator {
 namespace {
-
-/// Catches endless loops, and keeps the oracle cheap.
-constexpr int kMaxStepsPerLaunch = 300'000;
-constexpr int kFinished = -1;
-
-/// Where a work-item stands. At a barrier it must be the same for the whole group.
-struct Position {
-  int next = 0;
-  std::vector<int> callers;
-  int turns = 0;
-
-  bool operator==(const Position &) const = default;
-};
 
 std::size_t volume(const Extent &extent) { return extent[0] * extent[1] * extent[2]; }
 
@@ -25,11 +14,12 @@ Extent pointAt(std::size_t index, const Extent &extent) {
   return {index % extent[0], index / extent[0] % extent[1], index / extent[0] / extent[1]};
 }
 
+/// Runs groups in rising order, and lets the work-items of each take turns.
 class Interpreter {
 public:
-  Interpreter(const Program &program, const FlatProgram &flat, const Launch &launch)
-      : program_(program), flat_(flat), launch_(launch), memory_(program, launch),
-        evaluator_(program, launch, memory_) {}
+  Interpreter(const Program &program, const FlatProgram &flat, const Launch &launch, Luck luck)
+      : program_(program), launch_(launch), memory_(program, launch, luck),
+        stepper_(program, flat, launch, memory_) {}
 
   Expectation run() {
     Extent groups{};
@@ -43,129 +33,141 @@ public:
   }
 
 private:
+  using Team = std::span<WorkItem>;
+  using Members = std::vector<WorkItem *>;
+
+  static bool canRun(const WorkItem &item) { return item.state <= WorkItem::Polls; }
+
   void runGroup(const Extent &group) {
     memory_.beginGroup();
-    std::vector<Position> items(volume(launch_.local), {flat_.entries.back()});
-    for (bool isFirstPhase = true; items[0].next != kFinished; isFirstPhase = false) {
-      for (std::size_t i = 0; i < items.size(); ++i) {
-        memory_.switchTo(i);
-        evaluator_.switchTo(group, pointAt(i, launch_.local));
-        if (isFirstPhase) enterKernel();
-        runToBarrier(items[i]);
-        require(items[i] == items[0], "part of a group misses a barrier");
+    std::vector<WorkItem> items(volume(launch_.local));
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      items[i] = {i, group, pointAt(i, launch_.local)};
+      stepper_.enterKernel(items[i]);
+    }
+    auto count = [&](WorkItem::State state) {
+      return std::size_t(std::ranges::count(items, state, &WorkItem::state));
+    };
+    while (count(WorkItem::Finished) < items.size()) {
+      bool moved = false;
+      for (WorkItem &item : items)
+        if (canRun(item)) moved |= stepper_.run(item);
+      if (count(WorkItem::NeedsSubGroup))
+        moved |= meetInTeams(items, subGroupSize(program_, launch_), WorkItem::NeedsSubGroup);
+      if (count(WorkItem::NeedsItemsInStep))
+        moved |= meetInTeams(items, kItemsInStep, WorkItem::NeedsItemsInStep);
+      if (count(WorkItem::NeedsGroup) == items.size()) moved |= meet(items, WorkItem::NeedsGroup);
+      require(moved, count(WorkItem::Polls) ? "deadlock" : "part of a group misses a barrier");
+    }
+  }
+
+  bool meetInTeams(Team all, std::size_t size, WorkItem::State need) {
+    bool met = false;
+    for (std::size_t first = 0; first < all.size(); first += size)
+      met |= meet(all.subspan(first, std::min(size, all.size() - first)), need);
+    return met;
+  }
+
+  /// Once the whole team has stopped, those who are furthest behind take their step together.
+  bool meet(Team team, WorkItem::State need) {
+    if (std::ranges::any_of(team, canRun)) return false;
+    Members members;
+    std::vector<int> earliest;
+    for (WorkItem &item : team) {
+      if (item.state == WorkItem::Finished) continue;
+      std::vector<int> time = stepper_.timeOf(item);
+      if (members.empty() || time < earliest) {
+        members.clear();
+        earliest = time;
       }
-      memory_.beginPhase();
+      if (time == earliest) members.push_back(&item);
     }
-  }
+    if (members.empty() || members[0]->state != need) return false;
 
-  void enterKernel() {
-    memory_.enter(program_.kernel());
-    for (int id : program_.kernel().parameters) {
-      const Variable &parameter = program_.variables[id];
-      if (!parameter.count)
-        memory_.store(memory_.addressOf(id), parameter.type, {launch_.scalars.at(id)});
-    }
-  }
-
-  void runToBarrier(Position &item) {
-    while (item.next != kFinished) {
-      require(++steps_ < kMaxStepsPerLaunch, "runs too long");
-      const Step &step = flat_.steps[item.next++];
-      switch (step.kind) {
-      case Step::Execute:
-        if (step.statement->kind == Stmt::Barrier) return;
-        execute(*step.statement, item);
-        break;
-      case Step::Jump: item.next = step.target; break;
-      case Step::JumpUnless:
-        if (!evaluator_.evaluate(step.statement->exprs[0])[0]) item.next = step.target;
-        break;
-      case Step::Dispatch: item.next += caseTaken(*step.statement); break;
-      case Step::CountTurn: ++item.turns; break;
-      case Step::End: require(item.callers.empty(), "a helper returns nothing"); item = {kFinished};
-      }
-    }
-  }
-
-  int caseTaken(const Stmt &s) {
-    Lane selector = evaluator_.evaluate(s.exprs[0])[0];
-    std::size_t i = 1;
-    while (i < s.exprs.size() && s.exprs[i].detail != selector)
-      ++i;
-    return int(i) - 1;
-  }
-
-  void execute(const Stmt &s, Position &item) {
-    const std::vector<Expr> &x = s.exprs;
+    const Stmt &s = *stepper_.lastStep(*members[0]).statement;
+    bool takesAny = s.kind == Stmt::InStep || (s.kind == Stmt::Collective &&
+                                               collectives()[s.id].team == Collective::ActiveItems);
+    require(takesAny || members.size() == team.size(), "part of a group misses a barrier");
     switch (s.kind) {
-    case Stmt::Assign:
-      if (!x[0].type.isRecord()) return evaluator_.store(x[0], evaluator_.evaluate(x[1]));
-      return memory_.copyRecord(evaluator_.locate(x[0]), evaluator_.locate(x[1]), x[0].type);
-    case Stmt::VectorStore: return storeVector(s);
-    case Stmt::Atomic: return updateAtomically(s);
-    case Stmt::Call: return call(s, item);
-    default: return leave(s, item);
+    case Stmt::Barrier: memory_.beginPhase(); break;
+    case Stmt::Collective: applyCollective(s, members, team[0].index); break;
+    case Stmt::InStep: assignInStep(s, members, team[0].index); break;
+    default: requireOneFlag(s, members);
+    }
+    for (WorkItem *member : members)
+      member->state = WorkItem::Ready;
+    return true;
+  }
+
+  void applyCollective(const Stmt &s, const Members &items, std::size_t first) {
+    std::vector<Member> members;
+    for (const WorkItem *item : items) {
+      Evaluator &evaluator = stepper_.switchTo(*item);
+      members.push_back({item->index - first, evaluator.evaluate(s.exprs[1])[0],
+                         evaluator.evaluate(s.exprs[2])[0]});
+    }
+    std::vector<Lane> results = computeCollective(collectives()[s.id], s.exprs[1].type, members);
+    for (std::size_t i = 0; i < items.size(); ++i)
+      stepper_.switchTo(*items[i]).store(s.exprs[0], {results[i]});
+  }
+
+  /// Work-items in step cannot race with each other, so they count as the first of them.
+  void assignInStep(const Stmt &s, const Members &items, std::size_t first) {
+    std::vector<std::pair<Address, Value>> stores;
+    for (const WorkItem *item : items) {
+      Evaluator &evaluator = stepper_.switchTo(*item);
+      memory_.actAs(first);
+      Address place = evaluator.locate(s.exprs[0]);
+      bool isShared = program_.variables[place.variable].space != Space::Private;
+      for (const auto &earlier : stores)
+        require(!isShared || earlier.first != place, "race");
+      stores.emplace_back(place, evaluator.evaluate(s.exprs[1]));
+    }
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      stepper_.switchTo(*items[i]);
+      memory_.actAs(first);
+      memory_.store(stores[i].first, s.exprs[0].type, stores[i].second);
     }
   }
 
-  void storeVector(const Stmt &s) {
-    Type type = s.exprs[0].type;
-    Value value = evaluator_.evaluate(s.exprs[0]);
-    std::array<Address, 16> places; // All found first: the offset may read what is stored.
-    for (int lane = 0; lane < type.lanes; ++lane)
-      places[lane] = evaluator_.vectorLane(s.exprs[1], s.exprs[2], type, lane);
-    for (int lane = 0; lane < type.lanes; ++lane)
-      memory_.store(places[lane], type.withLanes(1), {value[lane]});
-  }
-
-  void updateAtomically(const Stmt &s) {
-    Address address = evaluator_.pointer(s.exprs[0]);
-    Type type = s.exprs[1].type;
-    bool usesResult = s.exprs.size() > 2;
-    Lane operand = evaluator_.evaluate(s.exprs[1])[0];
-    Lane old = memory_.atomic(address, type, Op(s.id), operand, usesResult);
-    if (usesResult) evaluator_.store(s.exprs[2], {old});
-    if (Op(s.id) == Op::Ticket)
-      memory_.atomic(memory_.advance(address, 1, type), type, Op::Add, old, false);
-  }
-
-  /// Nothing recurses, so each function needs only one set of variables.
-  void call(const Stmt &s, Position &item) {
-    const Function &callee = program_.functions[s.id];
-    for (std::size_t i = 1; int parameter : callee.parameters)
-      evaluator_.store(program_.reference(parameter), evaluator_.evaluate(s.exprs[i++]));
-    memory_.enter(callee);
-    item.callers.push_back(item.next);
-    item.next = flat_.entries[s.id];
-  }
-
-  void leave(const Stmt &s, Position &item) {
-    if (item.callers.empty()) {
-      item = {kFinished};
-      return;
-    }
-    item.next = item.callers.back();
-    item.callers.pop_back();
-    const Stmt &caller = *flat_.steps[item.next - 1].statement;
-    evaluator_.store(caller.exprs[0], evaluator_.evaluate(s.exprs[0]));
+  void requireOneFlag(const Stmt &await, const Members &items) {
+    auto flagOf = [&](const WorkItem *item) {
+      return stepper_.switchTo(*item).pointer(await.exprs[1]);
+    };
+    for (const WorkItem *item : items)
+      require(flagOf(item) == flagOf(items[0]), "a sub-group awaits several flags as one");
   }
 
   const Program &program_;
-  const FlatProgram &flat_;
   const Launch &launch_;
   Memory memory_;
-  Evaluator evaluator_;
-  int steps_ = 0;
+  Stepper stepper_;
 };
+
+/// A race is benign if the results are the same whatever the racy reads give. With other luck a
+/// launch may read less of its inputs, but no more.
+void requireSameResults(const Program &program, const Expectation &usual,
+                        const Expectation &other) {
+  for (const auto &[id, image] : usual) {
+    const Variable &buffer = program.variables[id];
+    require(buffer.isConst || buffer.isRacy ? other.at(id).after.size() <= image.after.size()
+                                            : other.at(id) == image,
+            "a result depends on a race");
+  }
+}
 
 } // namespace
 
 std::vector<Expectation> interpret(const Program &program) {
   FlatProgram flat = flatten(program);
   std::vector<Expectation> expectations;
-  expectations.reserve(program.launches.size());
-  for (const Launch &launch : program.launches)
-    expectations.push_back(Interpreter(program, flat, launch).run());
+  for (const Launch &launch : program.launches) {
+    auto runWith = [&](Luck luck) { return Interpreter(program, flat, launch, luck).run(); };
+    expectations.push_back(runWith(Luck::AlwaysZero));
+    if (std::ranges::none_of(program.variables, &Variable::isRacy)) continue;
+    for (Luck luck : {Luck::AlwaysOne, Luck::Changing})
+      requireSameResults(program, expectations.back(), runWith(luck));
+  }
   return expectations;
 }
 

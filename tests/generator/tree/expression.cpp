@@ -24,7 +24,7 @@ Expr compare(Op op, const Expr &left, const Expr &right) {
 
 Expr choose(const Expr &condition, const Expr &ifTrue, const Expr &ifFalse) {
   Type type = ifTrue.type;
-  if (type.isNumber() && type.lanes == 1 && type.scalarBits() < 32)
+  if (type.isPromoted())
     return convert(type, choose(condition, convert(kInt, ifTrue), convert(kInt, ifFalse)));
   return {Op::Choose, type, {condition, ifTrue, ifFalse}};
 }
@@ -40,11 +40,15 @@ Expr element(const Expr &pointer, const Expr &index) {
   return {Op::Index, pointer.type.pointee(), {pointer, index}};
 }
 
+Expr castPointer(Type pointee, const Expr &pointer) {
+  return {Op::CastPointer, pointee.pointer(pointer.type.pointsTo, pointer.type.isConst), {pointer}};
+}
+
 Expr workItem(Op query, int dimension) { return {query, kULong, {constant(kUInt, dimension)}}; }
 
 Expr wrapping(Op op, const Expr &left, const Expr &right) {
   Type type = left.type, work = type;
-  if (type.lanes == 1 && type.scalarBits() < 32) work = kInt;
+  if (type.isPromoted()) work = kInt;
   bool canOverflow = op == Op::Add || op == Op::Subtract || op == Op::Multiply;
   if (!type.isFloat() && (canOverflow || op == Op::ShiftLeft)) work = work.asUnsigned();
   return convert(type, apply(op, {convert(work, left), convert(work, right)}));
@@ -52,7 +56,7 @@ Expr wrapping(Op op, const Expr &left, const Expr &right) {
 
 Expr binary(Op op, const Expr &left, const Right &right) {
   if (left.type.isPointer()) return apply(Op::Offset, {left, right.expr});
-  Type type = left.type.lanes == 1 && left.type.scalarBits() < 32 ? kInt : left.type;
+  Type type = left.type.isPromoted() ? kInt : left.type;
   Expr a = convert(type, left), b = convert(type, right.expr);
   return op >= Op::Less && op <= Op::NotEqual ? compare(op, a, b) : apply(op, {a, b});
 }

@@ -12,8 +12,11 @@ enum class Op {
   Constant,
   // Places, which can be assigned to. An array stands for a pointer to its first element.
   Variable, Index, Field, Swizzle,
-  AddressOf, Offset, CastPointer, VectorLoad,
+  AddressOf, Offset, CastPointer,
+  VectorLoad, // From `half`s to `float`s, it is `vload_half`.
+  ReadImage,  // The operands are the image and the coordinates, which are normalized if `float`.
   GlobalId, GlobalSize, GlobalOffset, LocalId, LocalSize, GroupId, GroupCount,
+  SubGroupId, SubGroupLocalId, SubGroupSize, SubGroupCount,
   Vector, Reinterpret, Any, All,
   // These evaluate only the operands that they need.
   Choose, AndAlso, OrElse,
@@ -21,7 +24,7 @@ enum class Op {
   // int, so that the tree has no implicit promotions.
   Convert, ConvertSaturated, Select,
   Add, Subtract, Multiply, Divide, Remainder, And, Or, Xor, ShiftLeft, ShiftRight,
-  Less, LessEqual, Equal, NotEqual, Complement, Negate,
+  Less, LessEqual, Equal, NotEqual, Complement, Negate, Abs,
   Min, Max, Rotate, MultiplyHigh, AddSaturated, Popcount, LeadingZeros, Fma, Fabs, Floor, Sqrt,
   // Only in atomic statements. A ticket is `atomic_add(p + 1, atomic_inc(p))`: it uses the
   // result of a contended atomic, yet does not depend on the order.
@@ -29,12 +32,14 @@ enum class Op {
 };
 // clang-format on
 
+enum class Addressing { NoSampler, None, ClampToEdge, Clamp, Repeat, MirroredRepeat };
+
 struct Expr {
   Op op = Op::Constant;
   Type type;
   std::vector<Expr> operands;
-  /// A constant's value in every lane, the number of a variable or field, or a swizzle's
-  /// components at four bits each.
+  /// A constant's value in every lane, the number of a variable or field, a swizzle's
+  /// components at four bits each, or an image read's Addressing.
   Lane detail = 0;
 
   int component(int lane) const { return int(detail >> 4 * lane & 15); }
@@ -48,8 +53,9 @@ Expr compare(Op op, const Expr &left, const Expr &right);
 Expr choose(const Expr &condition, const Expr &ifTrue, const Expr &ifFalse);
 Expr swizzle(const Expr &vector, const std::vector<int> &components);
 Expr element(const Expr &pointer, const Expr &index);
-Expr workItem(Op query, int dimension);
-/// An operator that wraps around at any integer type, where C would promote or overflow.
+Expr castPointer(Type pointee, const Expr &pointer);
+Expr workItem(Op query, int dimension = 0);
+/// An operator that wraps around at any integer type, without promotion or signed overflow.
 Expr wrapping(Op op, const Expr &left, const Expr &right);
 
 /// The right side of an operator, which is converted to the type of the left side.

@@ -1,98 +1,28 @@
 #include "print.h"
 
+#include "cooperation.h"
+#include "spelling.h"
+
 #include <fmt/format.h>
 
 #include <set>
+#include <sstream>
 
 namespace trefoil::generator {
 namespace {
 
 using fmt::format;
 
-/// How operations are written. `{0}`, `{1}` and `{2}` are the operands and `{3}` is the type.
-const std::map<Op, const char *> kSpellings = {
-    {Op::Index, "{0}[{1}]"},
-    {Op::AddressOf, "(&{0})"},
-    {Op::Offset, "({0} + {1})"},
-    {Op::CastPointer, "(({3}){0})"},
-    {Op::GlobalId, "get_global_id({0})"},
-    {Op::GlobalSize, "get_global_size({0})"},
-    {Op::GlobalOffset, "get_global_offset({0})"},
-    {Op::LocalId, "get_local_id({0})"},
-    {Op::LocalSize, "get_local_size({0})"},
-    {Op::GroupId, "get_group_id({0})"},
-    {Op::GroupCount, "get_num_groups({0})"},
-    {Op::Reinterpret, "as_{3}({0})"},
-    {Op::Any, "any({0})"},
-    {Op::All, "all({0})"},
-    {Op::Choose, "({0} ? {1} : {2})"},
-    {Op::AndAlso, "({0} && {1})"},
-    {Op::OrElse, "({0} || {1})"},
-    {Op::Convert, "convert_{3}({0})"},
-    {Op::ConvertSaturated, "convert_{3}_sat({0})"},
-    {Op::Select, "select({0}, {1}, {2})"},
-    {Op::Add, "({0} + {1})"},
-    {Op::Subtract, "({0} - {1})"},
-    {Op::Multiply, "({0} * {1})"},
-    {Op::Divide, "({0} / {1})"},
-    {Op::Remainder, "({0} % {1})"},
-    {Op::And, "({0} & {1})"},
-    {Op::Or, "({0} | {1})"},
-    {Op::Xor, "({0} ^ {1})"},
-    {Op::ShiftLeft, "({0} << {1})"},
-    {Op::ShiftRight, "({0} >> {1})"},
-    {Op::Less, "({0} < {1})"},
-    {Op::LessEqual, "({0} <= {1})"},
-    {Op::Equal, "({0} == {1})"},
-    {Op::NotEqual, "({0} != {1})"},
-    {Op::Complement, "(~{0})"},
-    {Op::Negate, "(-{0})"},
-    {Op::Min, "min({0}, {1})"},
-    {Op::Max, "max({0}, {1})"},
-    {Op::Rotate, "rotate({0}, {1})"},
-    {Op::MultiplyHigh, "mul_hi({0}, {1})"},
-    {Op::AddSaturated, "add_sat({0}, {1})"},
-    {Op::Popcount, "popcount({0})"},
-    {Op::LeadingZeros, "clz({0})"},
-    {Op::Fma, "fma({0}, {1}, {2})"},
-    {Op::Fabs, "fabs({0})"},
-    {Op::Floor, "floor({0})"},
-    {Op::Sqrt, "sqrt({0})"},
-};
-
 const std::map<Op, const char *> kAtomicNames = {
     {Op::Add, "add"}, {Op::Subtract, "sub"}, {Op::And, "and"}, {Op::Or, "or"},
     {Op::Xor, "xor"}, {Op::Min, "min"},      {Op::Max, "max"}, {Op::Exchange, "xchg"}};
 
-std::string qualifier(Space space) {
-  return std::array{"", "", "local ", "global ", "constant "}[int(space)];
-}
+const std::map<Op, const char *> kUpdateOperators = {
+    {Op::Add, "+="}, {Op::Subtract, "-="}, {Op::Or, "|="}, {Op::Xor, "^="}};
 
-std::string typeName(Type type) {
-  if (type.isPointer())
-    return format("{}{}{} *", qualifier(type.pointsTo), type.isConst ? "const " : "",
-                  typeName(type.pointee()));
-  if (type.isRecord()) return format("Record{}", type.record);
-  std::string name = std::array{"char", "uchar", "short", "ushort", "int",
-                                "uint", "long",  "ulong", "float",  "double"}[int(type.scalar)];
-  return type.lanes == 1 ? name : name + std::to_string(type.lanes);
-}
-
-std::string literal(Type type, Lane lane) {
-  if (type.lanes > 1) return format("(({})({}))", typeName(type), literal(type.withLanes(1), lane));
-  if (type.scalarBits() < 32) return format("(({}){})", typeName(type), std::int64_t(lane));
-  std::string suffix = std::array{"", "u", "l", "ul", "f", ""}[int(type.scalar) - int(Scalar::Int)];
-  if (type.isSigned() && lane == wrap(type, Lane(1) << (type.scalarBits() - 1)))
-    return type == kInt ? "INT_MIN" : "LONG_MIN";
-  std::string digits = type.isFloat()    ? format("{:a}", toReal(lane))
-                       : type.isSigned() ? std::to_string(std::int64_t(lane))
-                                         : std::to_string(lane);
-  return digits[0] == '-' ? "(" + digits + suffix + ")" : digits + suffix;
-}
-
-std::string commaSeparated(const std::vector<std::string> &items) {
-  return format("{}", fmt::join(items, ", "));
-}
+/// By Freedom. `{0}` is the result's type.
+constexpr std::array kFreeSpellings{"{1} * {2} + {3}", "{3} - {1} * {2}", "{1} * {2} + {3} * {1}",
+                                    "mad({1}, {2}, {3})", "convert_{0}({1} * {2})"};
 
 class Printer {
 public:
@@ -105,6 +35,8 @@ public:
     if (usesWideAtomics_)
       head += "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
               "#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable\n";
+    if (program_.kinds.contains(Kind::Half))
+      head += "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n";
     for (int record : usedRecords_)
       head += definition(record);
     return head + text_;
@@ -123,6 +55,7 @@ private:
   std::string declaration(int id, bool isParameter) {
     const Variable &v = program_.variables[id];
     if (v.type.record >= 0) usedRecords_.insert(v.type.record);
+    if (v.isImage()) return format("{}_only image2d_t {}", v.isConst ? "read" : "write", v.name);
     if (!v.count || isParameter) {
       Type type = program_.reference(id).type;
       return typeName(type) + (v.isRestrict ? "restrict " : type.isPointer() ? "" : " ") + v.name;
@@ -143,44 +76,22 @@ private:
     parameters.reserve(function.parameters.size());
     for (int parameter : function.parameters)
       parameters.push_back(declaration(parameter, true));
+    auto isAtProgramScope = [&](int id) { return program_.variables[id].space == Space::Global; };
+    for (int local : function.locals)
+      if (isAtProgramScope(local)) line(0, declaration(local, false) + ";");
+    if (isKernel && program_.subGroupSize)
+      line(0, format("__attribute__((intel_reqd_sub_group_size({})))", program_.subGroupSize));
     line(0, format("{}({}) {{",
                    isKernel ? format("kernel void {}", kKernelName)
                             : format("{} helper{}", typeName(function.result), index),
                    parameters.empty() ? "void" : commaSeparated(parameters)));
     for (int local : function.locals)
-      line(1, declaration(local, false) + ";");
+      if (!isAtProgramScope(local)) line(1, declaration(local, false) + ";");
     printBlock(function.body, 1);
     line(0, "}");
   }
 
-  std::vector<std::string> texts(const std::vector<Expr> &exprs) const {
-    std::vector<std::string> result;
-    result.reserve(exprs.size());
-    for (const Expr &expr : exprs)
-      result.push_back(text(expr));
-    return result;
-  }
-
-  std::string text(const Expr &expr) const {
-    std::vector<std::string> x = texts(expr.operands);
-    std::string type = typeName(expr.type);
-    switch (expr.op) {
-    case Op::Constant: return literal(expr.type, expr.detail);
-    case Op::Variable: return program_.variables[expr.detail].name;
-    case Op::Field: return format("{}.f{}", x[0], expr.detail);
-    case Op::Vector: return format("(({})({}))", type, commaSeparated(x));
-    case Op::VectorLoad: return format("vload{}({}, {})", expr.type.lanes, x[0], x[1]);
-    case Op::Swizzle:
-      x[0] += ".s";
-      for (int lane = 0; lane < expr.type.lanes; ++lane)
-        x[0] += format("{:x}", expr.component(lane));
-      return x[0];
-    default:
-      if (expr.op == Op::Convert && expr.type.lanes == 1) return format("(({}){})", type, x[0]);
-      x.resize(3);
-      return format(fmt::runtime(kSpellings.at(expr.op)), x[0], x[1], x[2], type);
-    }
-  }
+  std::string text(const Expr &expr) const { return spell(program_, expr); }
 
   /// Without the parentheses around the whole.
   std::string bare(const Expr &expr) const {
@@ -227,12 +138,63 @@ private:
     line(depth, "}");
   }
 
+  /// Fills in a text from cooperation.h.
+  void printForm(const char *form, Space space, int depth, const std::string &first = "",
+                 const std::string &second = "") {
+    std::istringstream lines(
+        format(fmt::runtime(form), first, second, fmt::arg("space", qualifier(space)),
+               fmt::arg("fence", "mem_fence(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);")));
+    for (std::string next; std::getline(lines, next);)
+      line(depth, next);
+  }
+
+  void printLocked(const Stmt &s, int depth) {
+    Space space = s.exprs[0].type.pointsTo;
+    line(depth, "{");
+    printForm("volatile {space}int *lock = {0};", space, depth + 1, bare(s.exprs[0]));
+    printForm(lockForms()[s.id].take, space, depth + 1);
+    printBlock(s.blocks[0], depth + 1);
+    printForm(lockForms()[s.id].release, space, depth + 1);
+    line(depth, "}");
+  }
+
+  void printFlag(const Stmt &s, const FlagForm &form, int depth) {
+    Space space = s.exprs[1].type.pointsTo;
+    line(depth, "{");
+    printForm("volatile {space}int *flag = {0};", space, depth + 1, bare(s.exprs[1]));
+    printForm(form.text, space, depth + 1, text(s.exprs[0]), text(s.exprs.back()));
+    line(depth, "}");
+  }
+
   void printStatement(const Stmt &s, int depth) {
-    std::vector<std::string> x = texts(s.exprs);
+    std::vector<std::string> x = spell(program_, s.exprs);
     switch (s.kind) {
-    case Stmt::Assign: return line(depth, assignment(s) + ";");
+    case Stmt::Assign:
+    case Stmt::SharedStore:
+    case Stmt::InStep: return line(depth, assignment(s) + ";");
     case Stmt::VectorStore:
-      return line(depth, format("vstore{}({});", s.exprs[0].type.lanes, commaSeparated(x)));
+      return line(depth,
+                  format("vstore{}({});", vectorAccessSuffix(s.exprs[0].type, s.exprs[2].type),
+                         commaSeparated(x)));
+    case Stmt::WriteImage:
+      return line(depth,
+                  format("write_image{}({});", imageSuffix(s.exprs[2].type), commaSeparated(x)));
+    case Stmt::Update:
+      return line(depth, format("{} {} {};", x[0], kUpdateOperators.at(Op(s.id)), x[1]));
+    case Stmt::Collective:
+      return line(depth, x[0] + " = " +
+                             format(fmt::runtime(collectives()[s.id].spelling), x[1], x[2]) + ";");
+    case Stmt::Locked: return printLocked(s, depth);
+    case Stmt::Publish: return printFlag(s, publishForms()[s.id], depth);
+    case Stmt::Await: return printFlag(s, awaitForms()[s.id], depth);
+    case Stmt::Unspecified:
+      line(depth, "{");
+      line(0, "#pragma OPENCL FP_CONTRACT ON");
+      line(depth + 1, x[0] + " = " +
+                          format(fmt::runtime(kFreeSpellings[s.id]), typeName(s.exprs[0].type),
+                                 x[1], x[2], x[3]) +
+                          ";");
+      return line(depth, "}");
     case Stmt::Atomic: return line(depth, atomic(s) + ";");
     case Stmt::Call:
       return line(depth, format("{} = helper{}({});", x[0], s.id,
@@ -299,7 +261,9 @@ std::string printLaunches(const Program &program) {
       const Variable &v = program.variables[id];
       if (!v.count) text += format(", {} = {}", v.name, literal(v.type, launch.scalars.at(id)));
       if (v.space == Space::Local) text += format(", {} has {} elements", v.name, v.count);
-      if (v.contents == Contents::AllEqual)
+      if (v.isImage())
+        text += format(", {} is {} of {}", v.name, fmt::join(v.imageSize, "x"), typeName(v.type));
+      if (v.contents == Contents::AllEqual || v.contents == Contents::Zero)
         text += format(", {}[] = {}", v.name, program.initialLane(id, v.type, 0));
       if (launch.bufferOf(id) != id)
         text += format(", {} = {}", v.name, program.variables[launch.bufferOf(id)].name);

@@ -6,7 +6,7 @@ namespace trefoil::generator {
 
 inline constexpr const char *kKernelName = "generated";
 
-/// The program in OpenCL C 1.2.
+/// The program in OpenCL C.
 std::string printSource(const Program &program);
 std::string printOptions(const Program &program);
 

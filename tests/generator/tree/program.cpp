@@ -6,6 +6,11 @@
 
 namespace trefoil::generator {
 
+bool Stmt::assignsTo(std::size_t expr) const {
+  if (kind == Atomic) return expr == 2;
+  return expr == 0 && (kind == Assign || kind == Call || kind == Collective || kind >= Await);
+}
+
 int Program::sizeOf(Type type) const {
   if (type.isPointer()) return 32; // The oracle's pointers carry their object and its bounds.
   return type.isRecord() ? records[type.record].bytes : type.bytes();
@@ -22,6 +27,7 @@ Expr Program::field(const Expr &record, int index, Space space, bool isConst) co
 }
 
 Lane Program::initialLane(int variable, Type type, std::size_t offset) const {
+  if (variables[variable].contents == Contents::Zero) return 0;
   if (variables[variable].contents == Contents::AllEqual) return 1 + variable % 3;
   return Random(Lane(variable) << 32 | offset).number(type);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "expression.h"
+#include "kinds.h"
 
 #include <functional>
 #include <map>
@@ -15,7 +16,8 @@ using Block = std::vector<Stmt>;
 struct Stmt {
   enum Kind {
     Assign,      ///< exprs: place, value.
-    VectorStore, ///< exprs: value, offset, pointer.
+    VectorStore, ///< exprs: value, offset, pointer. From `float`s to `half`s, `vstore_half`.
+    WriteImage,  ///< exprs: image, coordinates, colour.
     Atomic,      ///< exprs: pointer, value, and maybe a place for the result. id: the Op.
     Call,        ///< exprs: place for the result, arguments. id: the function.
     If,          ///< exprs: condition. blocks: then, else.
@@ -28,17 +30,40 @@ struct Stmt {
     Continue,
     Return, ///< exprs: the value, in a helper.
     Barrier,
+    // The ids of these four are indices into the tables of cooperation.h.
+    Collective, ///< exprs: place, value, the member that is chosen.
+    Locked,     ///< exprs: pointer to the lock. blocks: the section.
+    Publish, ///< exprs: value, pointer to the flag. What came before is visible to who awaits it.
+    Await,   ///< exprs: place, pointer to the flag, and maybe a spare tile.
+    // Assignments, whose exprs are a place and a value, with rules of their own about races.
+    Update,      ///< `+=` or the like. Under one lock, those of one kind commute. id: the Op.
+    SharedStore, ///< May race with others that store the same value.
+    InStep,      ///< The work-items of a run of 32 all read, and then all write.
+    /// exprs: place, three reals. id: the Freedom. The device may choose the result, but only once.
+    Unspecified,
   };
 
   Kind kind;
   std::vector<Expr> exprs;
   std::vector<Block> blocks;
   int id = 0;
+
+  bool assignsTo(std::size_t expr) const;
 };
+
+enum class Freedom { MultiplyAdd, MultiplySubtract, TwoProducts, Mad, CastOutOfRange };
+
+inline constexpr std::size_t kItemsInStep = 32;
+
+inline const Stmt kBarrier{Stmt::Barrier};
 
 inline Stmt assign(const Expr &place, const Expr &value) { return {Stmt::Assign, {place, value}}; }
 inline Stmt when(const Expr &condition, Block body) {
   return {Stmt::If, {condition}, {std::move(body), {}}};
+}
+
+inline void append(Block &out, const Block &more) {
+  out.insert(out.end(), more.begin(), more.end());
 }
 
 inline Stmt countedLoop(const Expr &counter, const Right &bound, Block body) {
@@ -57,7 +82,7 @@ struct Record {
   int bytes = 0;
 };
 
-enum class Contents { Undefined, Random, AllEqual };
+enum class Contents { Undefined, Random, AllEqual, Zero };
 
 struct Variable {
   std::string name;
@@ -68,10 +93,16 @@ struct Variable {
   Contents contents = Contents::Undefined;
   bool isConst = false;
   bool isRestrict = false;
+  /// Work-items read and write it at will, so nothing else may depend on what they find.
+  bool isRacy = false;
+  std::array<int, 2> imageSize{}; ///< Set for an image, whose texels have `type`.
+
+  bool isImage() const { return imageSize[0] != 0; }
 };
 
 struct Function {
-  std::vector<int> parameters, locals;
+  std::vector<int> parameters;
+  std::vector<int> locals; ///< Those in global memory stand at program scope.
   Type result;
   Block body;
 };
@@ -97,6 +128,8 @@ struct Program {
   std::vector<Variable> variables;
   std::vector<Function> functions; ///< Callees come first, and the kernel last.
   std::vector<Launch> launches;
+  Kinds kinds;
+  int subGroupSize = 0; ///< If not zero, the kernel asks for it.
   bool barriersFenceGlobalMemory = false;
   // Other ways to say the same, which the oracle need not know of.
   bool isOpenCl2 = false;       ///< Pointers to private memory are generic.
