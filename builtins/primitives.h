@@ -20,6 +20,8 @@ TREFOIL_QUERY local void *__trefoil_group_slot(void);
 TREFOIL_QUERY constant void *__trefoil_geometry(void);
 // Local memory lies between the bounds 0 and 1, and private memory between 1 and 2.
 TREFOIL_QUERY size_t __trefoil_scratch_bound(uint number);
+// False, though no pass can tell.
+bool __trefoil_never(void);
 
 // Orders local and global memory.
 __attribute__((convergent)) void __trefoil_barrier(void);

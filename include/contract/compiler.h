@@ -25,6 +25,7 @@ struct CompilerSettings {
   std::string checkLog;      ///< If set, a file to which the checks append their reports too.
   bool debug = false;        ///< Build every program as if with -g.
   bool perf = false;         ///< Tell perf the names of kernels.
+  bool verify = false;       ///< Verify the IR after every stage.
 
   bool needsSourceLines() const { return explain || check || debug; }
 };

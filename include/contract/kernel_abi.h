@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -16,6 +17,13 @@ inline constexpr std::size_t kMemoryAlignment = 128;
 class ChildLauncher;
 class LaunchObserver;
 
+/// The first trap that a launch's work-items reach.
+struct Trap {
+  std::atomic<bool> hasHappened = false; ///< Generated code reads this first byte.
+  Size3 globalId{};
+  std::uint64_t line = 0; ///< 0 if it is not known.
+};
+
 /// The index space of a launch. Unused dimensions have size 1 and offset 0.
 struct Geometry {
   Size3 globalSize{1, 1, 1};
@@ -27,6 +35,7 @@ struct Geometry {
   std::uint64_t scratchBytes = 0;       ///< All that one thread needs.
   ChildLauncher *children = nullptr;    ///< Set by the host for kernels that enqueue kernels.
   LaunchObserver *observer = nullptr;   ///< The one that the Dispatch owns.
+  Trap *trap = nullptr;                 ///< Set by the host for kernels that may trap.
 };
 
 /// Runs the groups [firstGroup, endGroup), numbered with dimension 0 varying fastest.
@@ -50,7 +59,8 @@ struct Dispatch {
   /// trip counts make it a lower bound.
   std::uint64_t groupNanoseconds = 0;
   std::shared_ptr<LaunchObserver> observer; ///< Null unless kernels are checked.
-  bool isNewCode = false;                   ///< `entry` was generated or loaded for this launch.
+  bool mayTrap = false;
+  bool isNewCode = false; ///< `entry` was generated or loaded for this launch.
   /// Groups may wait for groups with lower numbers, so they must start in rising order.
   bool startsInOrder = false;
 };

@@ -8,7 +8,7 @@ add_library(trefoil_core STATIC
   command_buffer.cpp commands.cpp compiler_library.cpp context.cpp device.cpp device_queue.cpp
   error.cpp event.cpp failure_report.cpp image.cpp image_format.cpp kernel.cpp kernel_arguments.cpp
   kernel_times.cpp layout.cpp memory.cpp object.cpp parent_work.cpp pipe.cpp program.cpp queue.cpp
-  settings.cpp timeline.cpp trace.cpp trace_file.cpp)
+  settings.cpp timeline.cpp trace.cpp trace_file.cpp trap_watch.cpp)
 target_include_directories(trefoil_core PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(trefoil_core PUBLIC
   trefoil_runtime trefoil_opencl_headers fmt::fmt ${CMAKE_DL_LIBS})

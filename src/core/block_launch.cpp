@@ -89,7 +89,7 @@ EnqueueStatus BlockLaunch::check(const BlockCall &call) const {
 
 std::unique_ptr<runtime::Work> BlockLaunch::makeWork(const BlockCall &call,
                                                      const KnownMemory &memory,
-                                                     ChildLauncher &children) const {
+                                                     ChildLauncher &children, Trap &trap) const {
   if (volume(request_.globalSize) == 0) return nullptr;
   const KernelSignature &signature = block_.signature();
   const auto captures =
@@ -121,6 +121,7 @@ std::unique_ptr<runtime::Work> BlockLaunch::makeWork(const BlockCall &call,
   Dispatch dispatch = block_.prepare(request);
   if (dispatch.isNewCode) timer.endCodeGeneration(signature.name);
   dispatch.geometry.children = &children;
+  dispatch.geometry.trap = &trap;
   auto work = runtime::makeKernelWork(dispatch, std::move(arguments), scheduler().seats());
   work->owners.push_back(captures);
   return work;

@@ -25,7 +25,7 @@ public:
   /// Copies the captures, and generates code if none fits. Null for an empty range.
   /// Throws CompileError.
   std::unique_ptr<runtime::Work> makeWork(const BlockCall &call, const KnownMemory &memory,
-                                          ChildLauncher &children) const;
+                                          ChildLauncher &children, Trap &trap) const;
   /// The answer to a query about sub-groups, or 0 if the range is not valid.
   std::uint32_t describeSubGroups(BlockQuery query) const;
 

@@ -5,6 +5,7 @@
 #include "core/layout.h"
 #include "core/parent_work.h"
 #include "core/timeline.h"
+#include "core/trap_watch.h"
 #include "runtime/floating_point.h"
 #include "runtime/kernel_work.h"
 
@@ -153,6 +154,8 @@ std::unique_ptr<runtime::Work> Kernel::launch(const Device &device, const NdRang
             ? makeParentWork(context(), device, source_.executables()[positionOf(device)],
                              code->signature(), dispatch, std::move(bound.block),
                              std::move(bound.extents))
+        : dispatch.mayTrap
+            ? makeWatchedWork(context(), signature_->name, dispatch, std::move(bound.block))
             : runtime::makeKernelWork(dispatch, std::move(bound.block), scheduler().seats());
     work->owners = std::move(bound.owners);
     return work;

@@ -4,6 +4,7 @@
 #include "core/block_launch.h"
 #include "core/child_graph.h"
 #include "core/failure_report.h"
+#include "core/trap_watch.h"
 #include "runtime/side_by_side.h"
 
 #include <algorithm>
@@ -20,7 +21,9 @@ struct Family {
   unsigned computeUnits = 1;
   std::shared_ptr<DeviceQueue> defaultQueue;
   std::vector<std::shared_ptr<DeviceQueue>> queues; ///< All that its kernels can know of.
+  std::string name;                                 ///< Of the kernel from the host.
 
+  Trap trap;
   std::mutex mutex;
   ChildGraph graph;
   /// The first thing to go wrong that is not a kernel's to handle. It ends the family.
@@ -55,7 +58,7 @@ public:
     const BlockLaunch launch(*family_.program->blocks[call.block], range, family_.computeUnits);
     return enqueue(order, launch.check(call), call.captureBytes, [&] {
       auto child = std::make_shared<Member>(family_);
-      auto work = launch.makeWork(call, family_.memory, *child);
+      auto work = launch.makeWork(call, family_.memory, *child, family_.trap);
       if (!work) return std::shared_ptr<Member>();
       child->adopt(std::move(work));
       return child;
@@ -141,6 +144,7 @@ public:
   void start(Dispatch dispatch, runtime::ArgumentBlock arguments) {
     parent_ = std::make_shared<Member>(family);
     dispatch.geometry.children = parent_.get();
+    dispatch.geometry.trap = &family.trap;
     parent_->adopt(runtime::makeKernelWork(dispatch, std::move(arguments), scheduler().seats()));
     family.graph.start(parent_);
     beginStage({parent_});
@@ -154,6 +158,7 @@ public:
     stage_.nextStage();
     try {
       if (family.hasFault) std::rethrow_exception(family.fault);
+      requireNoTrap(family.trap, family.name + ", or of a block that it enqueued,");
       if (beginStage(family.graph.nextStage())) return true;
       require(family.graph.isComplete(), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
               "no kernel is left to set an event that an enqueued block or marker waits for");
@@ -194,6 +199,7 @@ std::unique_ptr<runtime::Work> makeParentWork(Context &context, const Device &de
   Family &family = work->family;
   family.context = share(context);
   family.memory = {&context.allocations, std::move(extents)};
+  family.name = signature.name;
   family.computeUnits = device.computeUnits();
   family.program = std::move(program);
   family.defaultQueue = DeviceQueue::defaultOf(context, device);

@@ -78,6 +78,11 @@ constexpr SettingSpec kSpecs[] = {
      [](std::string_view text, Settings &to) {
        return assign(to.compiler.dumpDirectory, std::optional(text));
      }},
+    {"TREFOIL_VERIFY", "off", kSwitchValues,
+     "Verify the IR after every stage of the compiler, as the tests do.",
+     [](std::string_view text, Settings &to) {
+       return assign(to.compiler.verify, parseSwitch(text));
+     }},
     {"TREFOIL_EXPLAIN", "off", kSwitchValues, "Print on stderr how each kernel was vectorized.",
      [](std::string_view text, Settings &to) {
        return assign(to.compiler.explain, parseSwitch(text));

@@ -164,6 +164,35 @@ TEST_F(Groups, ALoopBroadcastsEachLaneInTurnWhileSubGroupsTakeTurns) {
              });
 }
 
+TEST_F(Groups, AFunctionOnTheWayOutOfALoopSeesTheWorkItemsOfItsRound) {
+  const std::string isNext = "sub_group_broadcast_first(x & 3) == (x & 3)";
+  const std::string count = "result = sub_group_non_uniform_reduce_add(1);";
+  for (const char *loop : {
+           "while (true) if ({0}) {{ {1} break; }}",
+           "while (true) {{ if (!({0})) continue; {1} break; }}",
+           "for (int i = 0; i < 9; i++) {{ int next = {0}; if (next) {{ {1} break; }} }}",
+           "do {{ for (int i = 0; i < 2; i++) if ({0}) {{ {1} goto end; }} }} while (1); end:;",
+           "for (;;) if ({0}) {{ {1} values[get_global_linear_id()] = result; return; }}",
+       })
+    expectEach(
+        fmt::format(fmt::runtime(loop), isNext, count),
+        [](const Item &item) {
+          return int(
+              std::ranges::count(item.subGroup, item.own() & 3, [](int x) { return x & 3; }));
+        },
+        kWholeSubGroups.first(1));
+}
+
+TEST_F(Groups, AFunctionAfterALoopSeesTheWorkItemsOfAllRounds) {
+  for (const std::string loop :
+       {"while (true) if (++result > (x & 3)) break;", "do result++; while (result < (x & 3));",
+        "for (;;) { for (int i = 0; i < (x & 1); i++) result++;"
+        "           if (result++ > (x & 3)) goto end; } end:"})
+    expectEach(
+        loop + "result = sub_group_non_uniform_reduce_add(x);",
+        [](const Item &item) { return sum(item.subGroup); }, kWholeSubGroups.first(1));
+}
+
 TEST_F(Groups, ClustersRotationsAndIntelShufflesStayInTheirRuns) {
   expectEach(
       "result = sub_group_clustered_reduce_add(x, 4) + 1000 * sub_group_clustered_rotate(x, -1, 4)"

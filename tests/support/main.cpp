@@ -8,6 +8,7 @@ int main(int argc, char **argv) {
   const char *vendors = std::getenv("TREFOIL_TEST_VENDORS");
   setenv("OCL_ICD_VENDORS", vendors ? vendors : TREFOIL_VENDORS, /*replace=*/1);
   setenv("TREFOIL_CACHE", "off", /*replace=*/0);
+  setenv("TREFOIL_VERIFY", "on", /*replace=*/0);
   testing::InitGoogleMock(&argc, argv);
   return RUN_ALL_TESTS();
 }

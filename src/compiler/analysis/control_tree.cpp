@@ -77,6 +77,21 @@ void ControlTree::findDominators() {
   }
 }
 
+SmallVector<BasicBlock *> ControlTree::blocksByLoop() const {
+  DenseMap<const ControlNode *, SmallVector<const ControlNode *>> bodies;
+  for (const ControlNode &node : reverse(nodes))
+    bodies[node.enclosing].push_back(&node);
+  SmallVector<BasicBlock *> blocks;
+  for (SmallVector<const ControlNode *> work = bodies[nullptr]; !work.empty();) {
+    const ControlNode *node = work.pop_back_val();
+    if (node->loop)
+      append_range(work, bodies[node]);
+    else
+      blocks.push_back(node->block);
+  }
+  return blocks;
+}
+
 bool ControlTree::markDivergent(const BasicBlock *block) {
   ControlNode &node = *blockNodes[block];
   if (node.diverges) return false;

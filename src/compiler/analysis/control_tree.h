@@ -40,6 +40,9 @@ public:
   /// Definitions come before their uses, except along back edges.
   llvm::ArrayRef<llvm::BasicBlock *> blocks() const { return orderedBlocks; }
 
+  /// The same, and all blocks of a loop come before any that follow the loop.
+  llvm::SmallVector<llvm::BasicBlock *> blocksByLoop() const;
+
   const ControlNode &nodeOf(const llvm::BasicBlock *block) const { return *blockNodes.at(block); }
   const ControlNode &nodeOf(const llvm::Loop *loop) const { return *loopNodes.at(loop); }
 

@@ -237,7 +237,8 @@ double CostModel::cyclesOf(const Instruction &instruction, const LaneShapes &sha
     return isa<Constant>(instruction.operands().end()[-1])
                ? 0
                : 2 * kVectorCycles * registersFor(instruction.getOperand(0)->getType(), width);
-  if (isa<AtomicRMWInst>(instruction) && shapes.isUniform(instruction.getOperand(0)))
+  if (const auto *update = dyn_cast<AtomicRMWInst>(&instruction);
+      update && identityOf(*update) && shapes.isUniform(update->getPointerOperand()))
     return 2 * kAtomicCycles;
   if (instruction.mayReadOrWriteMemory() || callsSlowPath(instruction))
     return width * (kLaneLoopCycles + scalarCyclesOf(instruction));

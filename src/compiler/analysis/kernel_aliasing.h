@@ -34,4 +34,25 @@ public:
   static llvm::AnalysisKey Key;
 };
 
+/// Marks the parameters that point to an ImageDescriptor.
+inline constexpr llvm::StringLiteral kImageAttribute = "trefoil-image";
+
+/// The image parameter whose pixels `object` is the start of, or null.
+const llvm::Argument *imageOfPixels(const llvm::Value *object);
+
+/// Where a store, an atomic update or a copy writes. Null for anything else.
+const llvm::Value *writtenPointerOf(const llvm::Instruction &instruction);
+
+/// The memory that some blocks may write.
+class WrittenMemory {
+public:
+  void add(const llvm::BasicBlock &block);
+  void add(const llvm::Value *pointer);
+  bool mayHold(const llvm::Value *pointer) const;
+
+private:
+  /// One pointer for each object and address space.
+  llvm::SmallDenseMap<std::pair<const llvm::Value *, unsigned>, const llvm::Value *, 8> pointers;
+};
+
 } // namespace trefoil::compiler

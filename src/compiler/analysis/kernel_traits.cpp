@@ -1,7 +1,7 @@
 #include "compiler/analysis/kernel_traits.h"
 
 #include "compiler/analysis/lane_operations.h"
-#include "compiler/analysis/locks.h"
+#include "compiler/analysis/lock_step.h"
 #include "compiler/analysis/loop_walks.h"
 #include "compiler/analysis/primitives.h"
 
@@ -72,7 +72,8 @@ SmallSetVector<const Value *, 32> findSteeringValues(const Function &kernel,
 KernelTraits findTraits(Function &kernel) {
   LoopWalks walks(kernel);
   KernelTraits traits;
-  traits.cooperates = usesLocalMemory(kernel) || !findWaitingLoops(kernel).empty();
+  traits.cooperates = usesLocalMemory(kernel);
+  traits.countsOnWarps = countsOnWarps(kernel);
   traits.isHuge = kernel.getInstructionCount() > kHugeKernel;
   for (const BasicBlock &block : kernel) {
     countWork(block, walks, traits);

@@ -17,11 +17,12 @@ struct KernelTraits {
   std::bitset<kTrackedArguments> steeringArguments;
   std::array<bool, 3> steeringGlobalSize{};
   unsigned idDimensions = 1;   ///< It asks for no id of a later dimension.
-  bool cooperates = false;     ///< It has barriers, local memory, lane operations or waiting loops.
+  bool cooperates = false;     ///< It has barriers, local memory or lane operations.
   bool observesGroups = false; ///< It cooperates, or asks about its group.
   bool observesSubGroups = false;
   bool isDebugged = false;    ///< It was built with -g, and is not optimised.
   bool needsLockStep = false; ///< It has lane operations.
+  bool countsOnWarps = false; ///< See lock_step.h.
   bool isHuge = false; ///< Each variant takes seconds to compile, so one should serve all launches.
   /// Not 0 if it is so long that at normal effort it keeps its calls, and runs without lanes.
   std::uint64_t inlinedSize = 0;

@@ -1,7 +1,6 @@
 #include "compiler/analysis/lane_shapes.h"
 
 #include "compiler/analysis/lane_operations.h"
-#include "compiler/analysis/locks.h"
 #include "compiler/analysis/primitives.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -22,6 +21,12 @@ bool mayPointToPrivateArray(const Value *pointer) {
   return any_of(objects, IsaPred<AllocaInst>);
 }
 
+/// Constant memory, and the struct arguments that each work-item copies before it changes them.
+bool cannotChange(const Value *pointer) {
+  const unsigned space = pointer->getType()->getPointerAddressSpace();
+  return space == kConstant || (space == kPrivate && isa<Argument>(getUnderlyingObject(pointer)));
+}
+
 } // namespace
 
 Neighbours Neighbours::inGang(unsigned dimension, unsigned width, bool alignedGlobally) {
@@ -34,10 +39,10 @@ Neighbours Neighbours::inGang(unsigned dimension, unsigned width, bool alignedGl
   return gang;
 }
 
-Neighbours Neighbours::inGroup(Function &kernel) {
+Neighbours Neighbours::inGroup() {
   Neighbours group{.lane = Shape::varying(),
                    .gangFrame = Shape::varying(),
-                   .agreeOn = mayTakeLocks(kernel) ? NoLoads : PlainLoads};
+                   .runApart = [](const BasicBlock *) { return true; }};
   group.localId.fill(Shape::varying());
   group.globalId.fill(Shape::varying());
   return group;
@@ -89,10 +94,9 @@ Shape LaneShapes::derive(const Instruction &instruction) const {
         isBroadcast || operation == LaneOperation::Ballot || operation == LaneOperation::Reduce;
     return isOnePerGang ? neighbours.gangFrame : Shape::varying();
   }
-  // The lanes of a gang run at one time, and so read the clock once.
   if (const auto *call = dyn_cast<IntrinsicInst>(&instruction);
       call && call->getIntrinsicID() == Intrinsic::readcyclecounter)
-    return neighbours.gangFrame;
+    return ofSharedRead(instruction);
   if (instruction.mayReadOrWriteMemory()) return Shape::varying();
   return deriveShape(instruction, neighbours.width, [&](const Value *value) { return of(value); });
 }
@@ -112,12 +116,14 @@ Shape LaneShapes::deriveLoad(const LoadInst &load) const {
     };
     return {Shape::Kind(field(0)), field(1), uint8_t(field(2)), uint8_t(field(3))};
   }
-  bool agree = neighbours.agreeOn == Neighbours::AllLoads ||
-               (neighbours.agreeOn == Neighbours::PlainLoads && load.isSimple());
-  if (!isUniform(load.getPointerOperand()) || !agree ||
-      mayPointToPrivateArray(load.getPointerOperand()))
-    return Shape::varying();
-  return Shape::uniform();
+  const Value *pointer = load.getPointerOperand();
+  if (!isUniform(pointer) || mayPointToPrivateArray(pointer)) return Shape::varying();
+  return cannotChange(pointer) ? Shape::uniform() : ofSharedRead(load);
+}
+
+Shape LaneShapes::ofSharedRead(const Instruction &read) const {
+  const bool isApart = neighbours.runApart && neighbours.runApart(read.getParent());
+  return isApart ? Shape::likely(0) : Shape::uniform();
 }
 
 void LaneShapes::remember(LoadInst &load, Shape shape) {

@@ -5,6 +5,7 @@
 #include "compiler/analysis/shape.h"
 
 #include <array>
+#include <functional>
 
 namespace trefoil::compiler {
 
@@ -15,15 +16,15 @@ struct Neighbours {
   std::array<Shape, 3> globalId;
   Shape lane;
   Shape gangFrame;
-  /// Which loads from one address give them all one value. Lanes load at one instant. Gangs take
-  /// turns, so they agree only on memory that nothing changes between two barriers.
-  enum Agreement : std::uint8_t { AllLoads, PlainLoads, NoLoads } agreeOn = AllLoads;
+  /// Whether they may run a block at different times; if unset, never. Reads of one address there
+  /// agree only in memory that cannot change: a kernel may race, and LLVM adds loads of its own.
+  std::function<bool(const llvm::BasicBlock *)> runApart;
 
   /// The lanes of a gang: `width` consecutive work-items of one dimension, starting at a local id
   /// that is a multiple of `width`, and at such a global id if `alignedGlobally`.
   static Neighbours inGang(unsigned dimension, unsigned width, bool alignedGlobally);
-  /// All work-items of a group that runs `kernel`.
-  static Neighbours inGroup(llvm::Function &kernel);
+  /// All work-items of a group.
+  static Neighbours inGroup();
 };
 
 /// Needs: The form that ControlTree needs. Until private arrays have been placed in the gang's
@@ -43,6 +44,7 @@ private:
   Shape derive(const llvm::Instruction &instruction) const;
   Shape derivePhi(const llvm::PHINode &phi) const;
   Shape deriveLoad(const llvm::LoadInst &load) const;
+  Shape ofSharedRead(const llvm::Instruction &read) const;
 
   Neighbours neighbours;
   ControlTree tree;

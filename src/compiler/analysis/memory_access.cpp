@@ -1,7 +1,7 @@
 #include "compiler/analysis/memory_access.h"
 
+#include "compiler/analysis/kernel_aliasing.h"
 #include "compiler/analysis/primitives.h"
-#include "contract/kernel_abi.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 
@@ -13,12 +13,6 @@ namespace {
 /// A span may hold this many elements for each one that is used.
 constexpr int64_t kMaxSpanWaste = 4;
 
-bool isPixelPointer(const Value *object) {
-  static_assert(offsetof(ImageDescriptor, pixels) == 0);
-  const auto *image = dyn_cast_if_present<Argument>(getLoadStorePointerOperand(object));
-  return image && image->getAttributes().hasAttribute(kImageAttribute);
-}
-
 } // namespace
 
 bool isNear(const Value *pointer, bool smallBuffers) {
@@ -26,14 +20,32 @@ bool isNear(const Value *pointer, bool smallBuffers) {
   SmallVector<const Value *, 4> objects;
   getUnderlyingObjects(pointer, objects, nullptr, kMaxPointerSteps);
   return all_of(objects, [&](const Value *object) {
-    if (isa<Argument>(object) || isPixelPointer(object)) return smallBuffers;
-    return isa<GlobalVariable, AllocaInst>(object) || isPrimitive(object, Primitive::GangFrame);
+    if (isa<Argument>(object) || imageOfPixels(object)) return smallBuffers;
+    if (isPrimitive(object, Primitive::GangFrame))
+      return !cast<Instruction>(object)->getFunction()->hasFnAttribute(kLargeFrameAttribute);
+    return isa<GlobalVariable, AllocaInst>(object);
   });
 }
 
 bool packsIntoVectors(Type *type) {
   if (type->isIntegerTy()) return is_contained({8U, 16U, 32U, 64U}, type->getIntegerBitWidth());
   return type->isPointerTy() || type->isFloatingPointTy();
+}
+
+std::optional<APInt> identityOf(const AtomicRMWInst &update) {
+  unsigned bits = update.getType()->getScalarSizeInBits();
+  switch (update.getOperation()) {
+  case AtomicRMWInst::Add:
+  case AtomicRMWInst::Sub:
+  case AtomicRMWInst::Or:
+  case AtomicRMWInst::Xor:
+  case AtomicRMWInst::UMax: return APInt::getZero(bits);
+  case AtomicRMWInst::And:
+  case AtomicRMWInst::UMin: return APInt::getAllOnes(bits);
+  case AtomicRMWInst::Max: return APInt::getSignedMinValue(bits);
+  case AtomicRMWInst::Min: return APInt::getSignedMaxValue(bits);
+  default: return std::nullopt;
+  }
 }
 
 MemoryAccess classifyAccess(const Instruction &access, const LaneShapes &shapes,

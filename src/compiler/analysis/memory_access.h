@@ -3,6 +3,8 @@
 
 #include "compiler/analysis/lane_shapes.h"
 
+#include <llvm/IR/Instructions.h>
+
 namespace trefoil::compiler {
 
 struct MemoryAccess {
@@ -24,8 +26,8 @@ struct MemoryAccess {
 /// Buffers up to this size make accesses near.
 inline constexpr std::uint64_t kSmallBufferBytes = std::uint64_t(1) << 30;
 
-/// Marks the parameters that point to an ImageDescriptor.
-inline constexpr llvm::StringLiteral kImageAttribute = "trefoil-image";
+/// Marks a function whose gang's frame is larger than that.
+inline constexpr llvm::StringLiteral kLargeFrameAttribute = "trefoil-large-frame";
 
 /// Whether all that `pointer` can reach lies within 2 GiB of where its arithmetic starts, so that
 /// the low 32 bits of an offset decide the address.
@@ -34,6 +36,9 @@ bool isNear(const llvm::Value *pointer, bool smallBuffers);
 /// `access` is a load or a store.
 MemoryAccess classifyAccess(const llvm::Instruction &access, const LaneShapes &shapes,
                             bool smallBuffers);
+
+/// The operand that changes nothing, if lanes can combine their operands in any grouping.
+std::optional<llvm::APInt> identityOf(const llvm::AtomicRMWInst &update);
 
 /// Whether a vector of this scalar type has the layout of an array of it.
 bool packsIntoVectors(llvm::Type *type);

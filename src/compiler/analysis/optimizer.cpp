@@ -7,6 +7,7 @@
 #include <llvm/Analysis/BasicAliasAnalysis.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Verifier.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/IPO/GlobalDCE.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -47,17 +48,23 @@ struct Optimizer::Managers {
   }
 };
 
-Optimizer::Optimizer(TargetMachine &machine)
-    : targetMachine(machine), managers(std::make_unique<Managers>(machine)) {}
+Optimizer::Optimizer(TargetMachine &machine, bool verifies)
+    : targetMachine(machine), managers(std::make_unique<Managers>(machine)), verifies(verifies) {}
 Optimizer::~Optimizer() = default;
 
 void Optimizer::run(Function &function, StringRef pipeline) {
   FunctionPassManager passes;
   if (Error error = managers->passes.parsePassPipeline(passes, pipeline))
     throw CompileError(toString(std::move(error)));
+  if (verifies) verify(function, "before " + pipeline);
   passes.run(function, managers->functions);
+  if (verifies) verify(function, "after " + pipeline);
   // Our stages change functions without telling the manager.
   managers->functions.clear();
+}
+
+void Optimizer::makeReducible(Function &function) {
+  if (isIrreducible(function)) normalizeControlFlow(function);
 }
 
 void Optimizer::normalizeControlFlow(Function &function) {
@@ -66,6 +73,13 @@ void Optimizer::normalizeControlFlow(Function &function) {
   // LLVM 22 loses a phi's value if one branch leads to two entries of a cycle, so none may.
   if (isIrreducible(function)) run(function, "break-crit-edges,fix-irreducible");
   run(function, "loop-simplify,lcssa");
+}
+
+void verify(const Function &function, const Twine &when) {
+  std::string problems;
+  raw_string_ostream stream(problems);
+  if (verifyFunction(function, &stream))
+    throw CompileError(("internal error " + when + ": " + problems).str());
 }
 
 void hoistInvariants(Function &function) {

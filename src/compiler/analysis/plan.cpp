@@ -1,7 +1,7 @@
 #include "compiler/analysis/plan.h"
 
 #include "compiler/analysis/cost_model.h"
-#include "compiler/analysis/locks.h"
+#include "compiler/analysis/lock_step.h"
 #include "compiler/analysis/primitives.h"
 #include "compiler/analysis/tiling.h"
 
@@ -60,8 +60,11 @@ Plan planFor(const Specialization &facts, unsigned dimension, unsigned width, Pl
   return plan;
 }
 
-Plan planForSubGroups(Function &kernel, const Specialization &facts, const CostModel &costs) {
-  Plan plan = planFor(facts, 0, facts.subGroupSize, Plan::SubGroups);
+Plan planInStep(Function &kernel, const Specialization &facts, const CostModel &costs) {
+  unsigned width = facts.requiredWidth();
+  if (const std::optional<Size3> &size = facts.localSize; size && !facts.inLockStep)
+    width = std::min<uint64_t>(width, bit_ceil((*size)[0] * (*size)[1] * (*size)[2]));
+  Plan plan = planFor(facts, 0, width, facts.inLockStep ? Plan::SubGroups : Plan::Warps);
   plan.flatGroups = facts.hasFlatGroups();
   if (plan.flatGroups && facts.localSize && facts.uniformGroups) {
     auto [x, y, z] = *facts.localSize;
@@ -71,22 +74,24 @@ Plan planForSubGroups(Function &kernel, const Specialization &facts, const CostM
   return plan;
 }
 
-} // namespace
+/// The fewest lanes along dimension 0 with which a kernel's races come out alike on every CPU.
+unsigned fewestLanes(const Function &kernel, const Specialization &facts) {
+  const uint64_t extent = facts.extent(0) ? bit_ceil(facts.extent(0)) : kMaxWidth;
+  if (extent < kFewestRacingLanes / 2 || !mayRaceInLocalMemory(kernel)) return 1;
+  return std::min<uint64_t>(kFewestRacingLanes, extent);
+}
 
-Plan choosePlan(Function &kernel, const Specialization &facts, const Target &target,
-                unsigned forcedWidth) {
+Plan chooseLanes(Function &kernel, const Specialization &facts, const Target &target,
+                 unsigned forcedWidth, bool mayWait) {
   CostModel costs(kernel, target, facts.smallBuffers);
-  if (facts.inLockStep) return planForSubGroups(kernel, facts, costs);
+  if (facts.requiredWidth()) return planInStep(kernel, facts, costs);
   Plan best = planFor(facts, 0, 1, forcedWidth ? Plan::Setting : Plan::TooFewItems);
   best.cyclesPerItem = costs.scalarCycles();
-  unsigned widest = forcedWidth ? forcedWidth : target.naturalWidth();
+  const unsigned fewest = forcedWidth ? 1 : fewestLanes(kernel, facts);
+  const unsigned widest = forcedWidth ? forcedWidth : std::max(target.naturalWidth(), fewest);
   if (widest == 1) return best;
   if (privateBytesOf(kernel) * widest > kMaxGangPrivateBytes) {
     best.reason = Plan::LargePrivateMemory;
-    return best;
-  }
-  if (mayTakeLocks(kernel)) {
-    best.reason = Plan::Locks;
     return best;
   }
   if (!forcedWidth && idleGrowth(kernel, costs, target, widest) > kMaxIdleGrowth) {
@@ -97,7 +102,7 @@ Plan choosePlan(Function &kernel, const Specialization &facts, const Target &tar
   double bestScore = forcedWidth ? INFINITY : best.cyclesPerItem;
   for (unsigned dimension = 0; dimension < 3; ++dimension) {
     uint64_t extent = facts.extent(dimension);
-    bool isLastResort = dimension == 0 && forcedWidth;
+    bool isLastResort = dimension == 0 && (forcedWidth || fewest > 1);
     if (!isLastResort && (extent == 1 || !differsAlong(kernel, dimension))) continue;
     unsigned width = widest;
     if (extent && !forcedWidth) width = std::min<uint64_t>(width, bit_ceil(extent));
@@ -110,15 +115,30 @@ Plan choosePlan(Function &kernel, const Specialization &facts, const Target &tar
     // Without lanes, each round of such a loop would wait for a cache line of its own.
     bool savesMisses =
         best.width == 1 && score >= bestScore && gainsFromBreadthFirst(kernel, plan.lanes());
-    if (score < bestScore || savesMisses) std::tie(best, bestScore) = std::pair(plan, score);
+    if (fewest > 1 && score >= bestScore) plan.reason = Plan::LocalRaces;
+    if (score < bestScore || savesMisses || fewest > 1)
+      std::tie(best, bestScore) = std::pair(plan, score);
     // Without a known shape, the other dimensions may well have size 1.
     if (!facts.localSize && !facts.ownTiles) break;
+    // Only along dimension 0 do tiles keep the order of the groups that they hold.
+    if (fewest > 1 || (mayWait && facts.ownTiles)) break;
   }
   if (facts.effort == Effort::High && best.width > 1) {
     chooseTiling(best, kernel, facts, target, costs);
+    best.width = std::max(best.width, fewest);
     fitToLaunch(best, facts);
   }
   return best;
+}
+
+} // namespace
+
+Plan choosePlan(Function &kernel, const Specialization &facts, const Target &target,
+                unsigned forcedWidth) {
+  const bool mayWait = callsPrimitive(kernel, Primitive::Wait);
+  Plan plan = chooseLanes(kernel, facts, target, forcedWidth, mayWait);
+  plan.mayWait = mayWait;
+  return plan;
 }
 
 } // namespace trefoil::compiler

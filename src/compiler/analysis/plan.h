@@ -13,10 +13,11 @@ struct Plan {
     Cheapest,
     Setting,
     TooFewItems,
-    Locks,
+    LocalRaces,
     LargePrivateMemory,
     OwnVectors,
     SubGroups,
+    Warps,
     KeptCalls,
     Debugging
   };
@@ -30,6 +31,8 @@ struct Plan {
   bool walksColumns = false; ///< Tiles are one gang wide, as the next row reuses the cache lines.
   bool breadthFirst = false; ///< Some loops run outside the loop over work-items.
   bool flatGroups = false;   ///< Gangs follow the local linear id, across the ends of rows.
+  bool mayWait = false;      ///< A loop may wait for another work-item.
+  bool mayTrap = false;
   double cyclesPerItem = 0;
 
   unsigned rowDimension() const { return laneDimension == 0 ? 1 : 0; }

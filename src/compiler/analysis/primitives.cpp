@@ -11,11 +11,14 @@ namespace {
 constexpr StringLiteral kPrefix = "__trefoil_";
 
 // In the order of `Primitive`.
-constexpr StringLiteral kNames[] = {
-    "work_dim",    "global_size", "global_offset", "global_id", "local_size", "enqueued_local_size",
-    "local_id",    "group_count", "group_id",      "barrier",   "linear_id",  "sub_group_size",
-    "group_slot",  "geometry",    "scratch_bound", "yield",     "lane",       "gang_frame",
-    "group_state", "local_frame"};
+constexpr StringLiteral kNames[] = {"work_dim",    "global_size", "global_offset",
+                                    "global_id",   "local_size",  "enqueued_local_size",
+                                    "local_id",    "group_count", "group_id",
+                                    "barrier",     "linear_id",   "sub_group_size",
+                                    "group_slot",  "geometry",    "scratch_bound",
+                                    "never",       "wait",        "stop",
+                                    "turn",        "lane",        "gang_frame",
+                                    "group_state", "local_frame"};
 
 std::optional<Primitive> primitiveOf(const Function &function) {
   if (function.isIntrinsic() || !function.isDeclaration()) return std::nullopt;
@@ -28,8 +31,11 @@ std::optional<Primitive> primitiveOf(const Function &function) {
 
 FunctionType *typeOf(Primitive primitive, IRBuilderBase &builder) {
   switch (primitive) {
-  case Primitive::Yield:
+  case Primitive::Wait:
+  case Primitive::Stop: return FunctionType::get(builder.getVoidTy(), builder.getInt32Ty(), false);
   case Primitive::Barrier: return FunctionType::get(builder.getVoidTy(), false);
+  case Primitive::Never: return FunctionType::get(builder.getInt1Ty(), false);
+  case Primitive::Turn:
   case Primitive::WorkDim:
   case Primitive::LinearId:
   case Primitive::SubGroupSize:
@@ -48,8 +54,9 @@ void annotate(Function &declaration, Primitive primitive) {
   declaration.setAttributes({});
   declaration.setDoesNotThrow();
   declaration.setWillReturn();
-  if (primitive == Primitive::Barrier || primitive == Primitive::Yield)
+  if (is_contained({Primitive::Barrier, Primitive::Wait, Primitive::Stop}, primitive))
     return declaration.setConvergent();
+  if (primitive == Primitive::Never) return declaration.setOnlyAccessesInaccessibleMemory();
   declaration.setDoesNotAccessMemory();
   declaration.setSpeculatable();
   declaration.addRetAttr(Attribute::NoUndef);
@@ -70,6 +77,12 @@ std::optional<PrimitiveCall> asPrimitive(const Value *value) {
 bool isPrimitive(const Value *value, Primitive primitive) {
   std::optional<PrimitiveCall> call = asPrimitive(value);
   return call && call->primitive == primitive;
+}
+
+bool callsPrimitive(const Function &function, Primitive primitive) {
+  return any_of(instructions(function), [&](const Instruction &instruction) {
+    return isPrimitive(&instruction, primitive);
+  });
 }
 
 CallInst *callPrimitive(IRBuilderBase &builder, Primitive primitive, unsigned dimension) {

@@ -29,8 +29,11 @@ enum class Primitive : std::uint8_t {
   GroupSlot,
   Geometry,
   ScratchBound,
+  Never, ///< False, though no pass can tell.
   // Introduced by the compiler.
-  Yield,      ///< Lets the group's other gangs run.
+  Wait,       ///< Heads a loop that may wait for another work-item: see waiting_loops.h.
+  Stop,       ///< Lets other work-items run: see workgroup/stops.h.
+  Turn,       ///< The one lane that may go on from a stop, or -1 for all.
   Lane,       ///< The work-item's position in its gang.
   GangFrame,  ///< Scratch memory that belongs to the gang.
   GroupState, ///< Values that the whole group shares: 0 gives the old copy, 1 the new.
@@ -39,11 +42,12 @@ enum class Primitive : std::uint8_t {
 
 struct PrimitiveCall {
   Primitive primitive;
-  unsigned dimension = 0;
+  unsigned dimension = 0; ///< Or whatever else the one operand says.
 };
 
 std::optional<PrimitiveCall> asPrimitive(const llvm::Value *value);
 bool isPrimitive(const llvm::Value *value, Primitive primitive);
+bool callsPrimitive(const llvm::Function &function, Primitive primitive);
 
 llvm::CallInst *callPrimitive(llvm::IRBuilderBase &builder, Primitive primitive,
                               unsigned dimension = 0);

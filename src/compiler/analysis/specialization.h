@@ -14,6 +14,9 @@ inline constexpr std::uint64_t kSmallRange = (std::uint64_t(1) << 31) - 128;
 /// The widest gang. Nothing is gained by knowing that a size is a multiple of more than this.
 inline constexpr unsigned kMaxWidth = 64;
 
+/// The work-items that a GPU runs in step.
+inline constexpr unsigned kWarpSize = 32;
+
 /// An integer in the argument block.
 struct KnownArgument {
   std::uint32_t offset = 0;
@@ -44,12 +47,16 @@ struct Specialization {
   Effort effort = Effort::Normal;
   unsigned subGroupSize = 0; ///< 0 if the kernel cannot tell.
   bool inLockStep = false;   ///< Each gang must be one sub-group.
+  bool inWarps = false;      ///< Unless it is one sub-group, each gang must be one warp.
 
-  /// Whether gangs must follow the local linear id, as a sub-group may run past the end of a row.
+  /// How many consecutive local linear ids each gang must hold, or 0 if the plan may choose.
+  unsigned requiredWidth() const { return inLockStep ? subGroupSize : inWarps ? kWarpSize : 0; }
+
+  /// Whether gangs must follow the local linear id, as such a run may pass the end of a row.
   bool hasFlatGroups() const {
-    if (!inLockStep || !localSize) return inLockStep;
+    if (!requiredWidth() || !localSize) return requiredWidth();
     auto [x, y, z] = *localSize;
-    return y * z > 1 && (x % subGroupSize != 0 || !uniformGroups);
+    return y * z > 1 && (x % requiredWidth() != 0 || !uniformGroups);
   }
 
   /// How many work-items a gang can draw from along a dimension, or 0 for plenty.

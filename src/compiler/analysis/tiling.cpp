@@ -110,7 +110,7 @@ private:
 
   bool chooseRows(bool isGatherBound) {
     uint64_t extent = facts.extent(plan.rowDimension());
-    if (extent == 1) return false;
+    if (extent == 1 || callsPrimitive(kernel, Primitive::Wait)) return false;
     RowDependence rows(kernel, plan.rowDimension());
     LaneShapes alongRows(kernel, Neighbours::inGang(plan.rowDimension(), plan.width, false));
     // Accesses that are far apart between lanes, but adjacent between rows, merge into one.
@@ -155,8 +155,9 @@ void chooseTiling(Plan &plan, Function &kernel, const Specialization &facts, con
 }
 
 bool gainsFromBreadthFirst(Function &kernel, const Neighbours &lanes) {
+  // The barrier would keep a work-item from one that waits for it.
   return privateBytesOf(kernel) <= kMaxBreadthFirstPrivateBytes &&
-         !findBreadthFirstLoops(kernel, lanes).empty();
+         !callsPrimitive(kernel, Primitive::Wait) && !findBreadthFirstLoops(kernel, lanes).empty();
 }
 
 SmallVector<BreadthFirstLoop> findBreadthFirstLoops(Function &kernel, const Neighbours &lanes) {

@@ -1,9 +1,11 @@
 #include "compiler/debug/slow_causes.h"
 
+#include "compiler/analysis/kernel_aliasing.h"
 #include "compiler/analysis/lane_operations.h"
-#include "compiler/analysis/locks.h"
 #include "compiler/analysis/memory_access.h"
 #include "compiler/analysis/primitives.h"
+#include "compiler/jit/host_symbols.h"
+#include "compiler/specialize/retry_loops.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
@@ -195,6 +197,7 @@ SlowSpot SlowCauses::ofLaneByLane(const Instruction &instruction) const {
   if (callee.starts_with(kRetryLoopName))
     return {"lane-by-lane compare-and-swap loop", "lanes would spoil each other's attempts",
             "combine values in private or local memory first"};
+  if (callee == kHostTrapSymbol) return {"rare lane-by-lane call", "a trap names its work-item"};
   if (isa<MemIntrinsic>(instruction))
     return {"lane-by-lane copy", "a block of memory is moved as a whole",
             "copy the elements in a loop"};

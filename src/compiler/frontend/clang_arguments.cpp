@@ -73,9 +73,8 @@ std::vector<std::string> clangArguments(const CompileOptions &options, DebugInfo
                                         BuiltinChoice builtins) {
   std::vector<std::string> arguments = {
       "-triple", "spir64-unknown-unknown", "-nostdsysteminc", "-nobuiltininc",
-      "-cl-kernel-arg-info", "-cl-fp32-correctly-rounded-divide-sqrt", "-discard-value-names",
-      "-ferror-limit", "50", "-fbracket-depth", std::to_string(kMaxBracketDepth),
-      "-Wno-unknown-warning-option",
+      "-cl-kernel-arg-info", "-cl-fp32-correctly-rounded-divide-sqrt", "-ferror-limit", "50",
+      "-fbracket-depth", std::to_string(kMaxBracketDepth), "-Wno-unknown-warning-option",
       // No pass runs here. The level only makes Clang mark lifetimes and emit inline functions.
       "-O2",
       // Real kernels read memory through other types, and pass uninitialised values around.

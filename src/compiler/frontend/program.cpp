@@ -32,7 +32,9 @@ std::string generateVariables(const ProgramCode &code, const Toolchain &toolchai
 
 /// The compiler's thread has the floating-point environment that kernels expect.
 void runOneWorkItem(CompiledKernel &kernel) {
-  const Dispatch dispatch = kernel.prepare({.localSize = Size3{1, 1, 1}});
+  Dispatch dispatch = kernel.prepare({.localSize = Size3{1, 1, 1}});
+  Trap trap;
+  dispatch.geometry.trap = &trap;
   llvm::BumpPtrAllocator memory;
   auto *scratch =
       static_cast<std::byte *>(memory.Allocate(dispatch.geometry.scratchBytes, kMemoryAlignment));
@@ -41,6 +43,7 @@ void runOneWorkItem(CompiledKernel &kernel) {
     dispatch.entry(nullptr, &dispatch.geometry, scratch, 0, 1);
     if (dispatch.observer) dispatch.observer->afterLastGroup();
   });
+  if (trap.hasHappened) throw CompileError("the constructor of a variable reached a trap");
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "compiler/frontend/build_error.h"
 #include "compiler/frontend/clang_arguments.h"
 #include "compiler/frontend/kernel_signatures.h"
+#include "compiler/frontend/last_rounds.h"
 #include "compiler/frontend/token_watcher.h"
 #include "contract/capabilities.h"
 
@@ -282,8 +283,20 @@ ClangRun runUntilAdjusted(const SourceBuild &build, const CompileOptions &option
   }
 }
 
+void dropLocalNames(llvm::Function &function) {
+  for (llvm::Argument &argument : function.args())
+    argument.setName("");
+  for (llvm::BasicBlock &block : function) {
+    block.setName("");
+    for (llvm::Instruction &instruction : block)
+      instruction.setName("");
+  }
+}
+
 /// Makes the module independent of the compiler that made it and of other translation units.
 void makePortable(llvm::Module &module) {
+  llvm::for_each(module, dropLocalNames);
+  module.getContext().setDiscardValueNames(true);
   // C99 lets an inline function lack an external definition only if every call is inlined.
   // Kernels are inlined whole, so the body at hand serves.
   for (llvm::Function &function : module)
@@ -314,6 +327,7 @@ CompiledSource compileSource(const SourceBuild &build, llvm::LLVMContext &contex
     }
   }
   if (!run.module) throw BuildError(BuildStatus::Failure, run.log);
+  keepSubGroupCallsInTheirRounds(*run.module);
   makePortable(*run.module);
   if (options.uniformGroups || options.isVersion1()) requireUniformGroups(*run.module);
   return std::move(run);

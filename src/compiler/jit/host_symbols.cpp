@@ -1,6 +1,9 @@
 #include "compiler/jit/host_symbols.h"
 
 #include "compiler/jit/host_printf.h"
+#include "contract/kernel_abi.h"
+
+#include <thread>
 
 // What LLVM's code generator calls where the CPU has no instruction: block moves, exact
 // floating-point operations, half conversions, and 128-bit integers (Clang's `long long`).
@@ -20,6 +23,19 @@
 // clang-format on
 
 namespace trefoil::compiler {
+namespace {
+
+void noteTrap(const Geometry *launch, std::uint64_t x, std::uint64_t y, std::uint64_t z,
+              std::uint64_t line) {
+  Trap &trap = *launch->trap;
+  if (trap.hasHappened.exchange(true)) return;
+  trap.globalId = {x, y, z};
+  trap.line = line;
+}
+
+void rest() { std::this_thread::yield(); }
+
+} // namespace
 
 // Only the addresses matter, so one type serves for all.
 #define DECLARE(name) extern "C" void runtime##name() asm(#name);
@@ -31,6 +47,8 @@ void *findHostSymbol(llvm::StringRef name) {
       RUNTIME_FUNCTIONS(ENTRY)};
   for (const auto &[known, address] : kFunctions)
     if (std::string_view(name) == known) return reinterpret_cast<void *>(address);
+  if (name == kHostTrapSymbol) return reinterpret_cast<void *>(noteTrap);
+  if (name == kHostRestSymbol) return reinterpret_cast<void *>(rest);
   return name == kHostPrintfSymbol ? reinterpret_cast<void *>(hostPrintf) : nullptr;
 }
 

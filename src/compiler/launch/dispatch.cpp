@@ -1,5 +1,9 @@
 #include "compiler/launch/dispatch.h"
 
+#include "compiler/launch/launch_facts.h"
+
+#include <numeric>
+
 using namespace llvm;
 
 namespace trefoil::compiler {
@@ -13,7 +17,7 @@ constexpr uint64_t kLongTilesPerComputeUnit = 2;
 /// Enough to make the step from tile to tile negligible.
 constexpr uint64_t kMaxTileItems = 8192;
 
-Size3 chooseTile(const LaunchRequest &request, const Plan &plan) {
+Size3 tileToSuit(const LaunchRequest &request, const Plan &plan) {
   const Size3 &global = request.globalSize;
   uint64_t items = SaturatingMultiply(SaturatingMultiply(global[0], global[1]), global[2]);
   uint64_t tiles = plan.breadthFirst ? kLongTilesPerComputeUnit : kTilesPerComputeUnit;
@@ -31,17 +35,31 @@ Size3 chooseTile(const LaunchRequest &request, const Plan &plan) {
   return tile;
 }
 
+/// Work-items that wait for each other must share a tile if they share a group.
+Size3 tileOfWholeGroups(const LaunchRequest &request, const Plan &plan, Size3 group) {
+  group[0] = std::min(std::lcm<uint64_t>(group[0], plan.width), request.globalSize[0]);
+  return group;
+}
+
 } // namespace
 
-Dispatch makeDispatch(const LaunchRequest &request, const std::optional<Size3> &localSize,
+Size3 chooseTile(const LaunchRequest &request, const KernelSignature &signature, const Plan &plan) {
+  if (!plan.mayWait) return tileToSuit(request, plan);
+  return tileOfWholeGroups(
+      request, plan, request.localSize ? *request.localSize : chooseLocalSize(request, signature));
+}
+
+Dispatch makeDispatch(const LaunchRequest &request, const Size3 &localSize,
                       const VariantLayout &layout, KernelEntry entry) {
   const Plan &plan = layout.plan;
   Dispatch dispatch{.entry = entry,
                     .geometry = {.globalSize = request.globalSize,
                                  .globalOffset = request.globalOffset,
-                                 .localSize = localSize ? *localSize : chooseTile(request, plan),
+                                 .localSize = localSize,
                                  .dimensions = request.dimensions,
                                  .localArgumentBytes = request.localArgumentBytes}};
+  dispatch.startsInOrder = plan.mayWait;
+  dispatch.mayTrap = plan.mayTrap;
   uint64_t gangs = 1;
   for (unsigned d = 0; d < 3; ++d) {
     uint64_t size = dispatch.geometry.localSize[d];

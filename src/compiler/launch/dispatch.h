@@ -5,8 +5,10 @@
 
 namespace trefoil::compiler {
 
-/// Without a `localSize`, the groups are tiles that suit the plan.
-Dispatch makeDispatch(const LaunchRequest &request, const std::optional<Size3> &localSize,
+/// The size of the groups that the runtime hands out if gangs ignore the application's.
+Size3 chooseTile(const LaunchRequest &request, const KernelSignature &signature, const Plan &plan);
+
+Dispatch makeDispatch(const LaunchRequest &request, const Size3 &localSize,
                       const VariantLayout &layout, KernelEntry entry);
 
 } // namespace trefoil::compiler

@@ -14,12 +14,13 @@ StringRef describe(Plan::Reason reason, const CompilerSettings &settings) {
   case Plan::Setting:
     return settings.vectorWidth ? "set by TREFOIL_VECTOR_WIDTH" : "set by TREFOIL_CHECK";
   case Plan::TooFewItems: return "there are no work-items to put side by side";
-  case Plan::Locks: return "a loop with an atomic may be waiting for another work-item";
+  case Plan::LocalRaces: return "neighbours may share local memory without a barrier";
   case Plan::LargePrivateMemory: return "the private arrays are too large for more";
   case Plan::OwnVectors: return "the kernel is long, and its own vectors fill the registers";
   case Plan::KeptCalls:
     return "lanes would take long to compile, and wait until it has run for a while";
   case Plan::SubGroups: return "a gang is one sub-group";
+  case Plan::Warps: return "volatile local memory may count on a warp's lock-step";
   case Plan::Debugging: return "it was built with -g";
   }
   return "the cheapest by estimate";
@@ -59,6 +60,7 @@ SmallVector<std::string> listRemarks(const KernelTraits &traits, const Specializ
                                          : "less optimised until launches are larger or many");
   if (plan.walksColumns) remarks.emplace_back("tiles are one gang wide");
   if (plan.flatGroups) remarks.emplace_back("gangs run across the rows of a group");
+  if (plan.mayWait) remarks.emplace_back("a loop may wait for another work-item");
   if (!plan.alwaysFull) remarks.emplace_back("some gangs may have idle lanes");
   for (auto [dimension, size] : enumerate(facts.globalSize))
     if (size > 1) remarks.push_back(formatv("get_global_size({0}) = {1}", dimension, size));

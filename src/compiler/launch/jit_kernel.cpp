@@ -71,9 +71,10 @@ public:
                                                 : meter.choose(request, launch, *traits);
     size_t known = variants.size();
     const Variant &variant = variantFor(launch, effort, pipeline);
-    Dispatch dispatch =
-        makeDispatch(request, variant.facts.ownTiles ? std::nullopt : launch.localSize(),
-                     variant.layout, variant.entry);
+    const Size3 groupSize = variant.facts.ownTiles
+                                ? chooseTile(request, kernelSignature, variant.layout.plan)
+                                : *launch.localSize();
+    Dispatch dispatch = makeDispatch(request, groupSize, variant.layout, variant.entry);
     dispatch.isNewCode = variants.size() > known;
     if (traits->inlinedSize && variant.facts.effort == Effort::Normal) meter.time(dispatch);
     if (toolchain.settings.check)

@@ -81,6 +81,7 @@ LaunchFacts::LaunchFacts(const LaunchRequest &request, const KernelSignature &si
     facts.localSize = request.localSize ? *request.localSize : chooseLocalSize(request, signature);
   if (traits.observesSubGroups) facts.subGroupSize = subGroupSizeFor(signature, *facts.localSize);
   facts.inLockStep = traits.needsLockStep;
+  facts.inWarps = traits.countsOnWarps;
   facts.globalSize = request.globalSize;
   facts.uniformGroups = facts.zeroOffset = facts.smallRange = true;
   for (unsigned d = 0; d < 3; ++d) {

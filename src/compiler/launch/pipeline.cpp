@@ -1,5 +1,6 @@
 #include "compiler/launch/pipeline.h"
 
+#include "compiler/analysis/waiting_loops.h"
 #include "compiler/check/insert_checks.h"
 #include "compiler/jit/code_generator.h"
 #include "compiler/library/kernel_module.h"
@@ -7,6 +8,7 @@
 #include "compiler/specialize/inliner.h"
 #include "compiler/specialize/specialize.h"
 #include "compiler/specialize/sub_groups.h"
+#include "compiler/specialize/traps.h"
 #include "compiler/vectorize/inductions.h"
 #include "compiler/vectorize/jam_rows.h"
 #include "compiler/vectorize/merge_accesses.h"
@@ -14,10 +16,8 @@
 #include "compiler/vectorize/target_lowering.h"
 #include "compiler/workgroup/breadth_first.h"
 #include "compiler/workgroup/local_memory.h"
-#include "compiler/workgroup/yields.h"
 
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/IR/Verifier.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -37,13 +37,6 @@ constexpr unsigned kFullCopyBudget = 1000;
 /// Functions that stay out of line have their variables on the stack of whoever runs the kernel.
 constexpr uint64_t kMaxStackBytes = 128 << 10;
 
-/// A fault of ours must become an error, not a crash in the back end.
-void verify(const Function &function) {
-  std::string problems;
-  raw_string_ostream stream(problems);
-  if (verifyFunction(function, &stream)) throw CompileError("internal error: " + problems);
-}
-
 } // namespace
 
 Pipeline::Pipeline(const ProgramCode &program, const KernelSignature &signature,
@@ -51,13 +44,17 @@ Pipeline::Pipeline(const ProgramCode &program, const KernelSignature &signature,
     : signature(signature), toolchain(toolchain),
       module(loadKernelModule(program.bitcode, signature.name, context)),
       kernel(module->getFunction(signature.name)),
-      machine(toolchain.target.createMachine(CodeGenOptLevel::Default)), optimizer(*machine) {
+      machine(toolchain.target.createMachine(CodeGenOptLevel::Default)),
+      optimizer(*machine, toolchain.settings.verify) {
   context.setDiscardValueNames(toolchain.settings.dumpDirectory.empty());
   const bool isDebugged = prepareDebugInfo(*kernel, toolchain.settings);
+  finish("loading");
   if (toolchain.settings.check) insertChecks(*kernel, signature, optimizer);
+  finish("inserting checks");
   flattenKernel(*kernel, toolchain.target, optimizer,
                 signature.privateBytes <= kMaxStackBytes && !toolchain.settings.check &&
                     !isDebugged);
+  finish("flattening");
   if (isDebugged) debugged.emplace(*kernel);
   if (toolchain.settings.explain) slowSpots.emplace(signature);
 }
@@ -85,6 +82,7 @@ void Pipeline::reshapeForLanes(const Specialization &facts, const Plan &plan,
   if (facts.effort == Effort::High && !plan.breadthFirst && unrollRowWalks(*kernel, options))
     tidy();
   mergeAdjacentAccesses(*kernel, options);
+  finish("merging accesses");
   if (plan.rows > 1) {
     unsigned dimension = plan.rowDimension();
     jamRows(*kernel, dimension, plan.rows, facts.globalSizeMultiple[dimension] % plan.rows == 0);
@@ -92,6 +90,7 @@ void Pipeline::reshapeForLanes(const Specialization &facts, const Plan &plan,
     mergeAdjacentAccesses(*kernel, options);
   }
   if (plan.breadthFirst) runLoopsBreadthFirst(*kernel, options.lanes);
+  finish("reshaping");
 }
 
 Function &Pipeline::lowerToEntryPoint(const Specialization &facts, VariantLayout &layout) {
@@ -103,6 +102,7 @@ Function &Pipeline::lowerToEntryPoint(const Specialization &facts, VariantLayout
       choosePlan(*kernel, facts, target, keepsCalls() || debugged ? 1 : forcedWidth);
   if (plan.width == 1 && keepsCalls()) plan.reason = Plan::KeptCalls;
   if (plan.width == 1 && debugged) plan.reason = Plan::Debugging;
+  plan.mayTrap = any_of(instructions(*kernel), isTrap);
   if (slowSpots) slowSpots->addRejectedLanes(*kernel, facts, plan, target);
 
   GangOptions options{target, plan.lanes(), plan.alwaysFull, facts.smallRange, facts.smallBuffers};
@@ -113,6 +113,7 @@ Function &Pipeline::lowerToEntryPoint(const Specialization &facts, VariantLayout
     optimizer.run(*kernel, kVectorizeLoops);
   else
     shareAddresses(*kernel, facts.smallBuffers);
+  finish("sharing addresses");
 
   FrameLayout gangFrame;
   if (debugged) debugged->placeVariables(plan.width, gangFrame);
@@ -120,18 +121,16 @@ Function &Pipeline::lowerToEntryPoint(const Specialization &facts, VariantLayout
   FrameLayout locals = placeLocalVariables(*kernel);
   optimizer.normalizeControlFlow(*kernel);
   if (plan.width > 1) splitInductions(*kernel, plan.lanes());
-  bool yields = !facts.ownTiles && insertYields(*kernel);
-  if (yields) optimizer.normalizeControlFlow(*kernel);
-  Regions regions = splitAtBarriers(*kernel, plan.lanes(), gangFrame, optimizer);
-  if (yields) regions.progressOffset = gangFrame.reserve(4, Align(4));
+  finish("splitting inductions");
+  Regions regions = splitIntoRegions(*kernel, plan.lanes(), gangFrame, optimizer);
+  finish("splitting into regions");
   dumpModule("regions.ll");
 
   for (Function *&region : regions.functions) {
     Function &scalar = *std::exchange(region, widenKernel(*region, options));
     if (slowSpots) slowSpots->addRegion(scalar, options);
     if (debugged) debugged->describeGang(*region);
-    if (regions.progressOffset)
-      makeResumable(*region, *regions.progressOffset, gangFrame, optimizer);
+    if (toolchain.settings.verify) verify(*region, "after widening");
   }
   EntryPoint entry = buildEntryPoint(regions, signature, facts, plan, locals, gangFrame);
   layout.scratch = entry.scratch;
@@ -151,16 +150,19 @@ VariantCode Pipeline::compile(const Specialization &facts) && {
   VariantCode code;
   if (facts.effort == Effort::High && keepsCalls())
     inlineCalls(*kernel, optimizer, /*mayKeepCalls=*/false);
+  endWorkItemsAtTraps(*kernel);
   if (debugged) {
     layOutSubGroups(*kernel, facts);
     optimizer.normalizeControlFlow(*kernel);
+    markWaitingLoops(*kernel);
   } else {
     specializeKernel(*kernel, signature, facts, optimizer);
   }
+  finish("specializing");
   dumpModule("scalar.ll");
   Function &entry = lowerToEntryPoint(facts, code.layout);
   if (slowSpots) code.slowSpots = slowSpots->describe();
-  verify(entry);
+  verify(entry, "in the entry point");
   shieldMaskedLoads(entry);
   if (!debugged) {
     optimizer.run(entry, kCleanUp);
@@ -170,12 +172,19 @@ VariantCode Pipeline::compile(const Specialization &facts) && {
   for (Function &function : *module)
     if (!function.isDeclaration()) lowerForTarget(function, toolchain.target);
   optimizer.run(entry, "adce");
+  finish("lowering");
   dumpModule("vector.ll");
   dump("s", [&](raw_ostream &file) {
     file << generateCode(*CloneModule(*module), *machine, CodeGenFileType::AssemblyFile);
   });
   code.objectFile = generateCode(*module, *machine, CodeGenFileType::ObjectFile);
   return code;
+}
+
+void Pipeline::finish(StringRef stage) const {
+  if (!toolchain.settings.verify) return;
+  for (const Function &function : *module)
+    if (!function.isDeclaration()) verify(function, "after " + stage);
 }
 
 void Pipeline::dump(StringRef stage, function_ref<void(raw_ostream &)> write) const {

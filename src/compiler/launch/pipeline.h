@@ -35,6 +35,7 @@ private:
   bool keepsCalls() const;
   void reshapeForLanes(const Specialization &facts, const Plan &plan, const GangOptions &options);
   llvm::Function &lowerToEntryPoint(const Specialization &facts, VariantLayout &layout);
+  void finish(llvm::StringRef stage) const;
   void dump(llvm::StringRef stage, llvm::function_ref<void(llvm::raw_ostream &)> write) const;
   void dumpModule(llvm::StringRef stage) const;
 

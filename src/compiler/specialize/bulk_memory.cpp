@@ -19,7 +19,7 @@ void expand(MemIntrinsic &operation, uint64_t bytes) {
   if (copy) alignment = std::min(alignment, copy->getSourceAlign().valueOrOne());
   alignment = commonAlignment(alignment, bytes);
   // Most data comes in 32 bits.
-  uint64_t wordBytes = std::min<uint64_t>(alignment.value(), 4);
+  uint64_t wordBytes = commonAlignment(Align(4), bytes).value();
 
   IRBuilder<> builder(&operation);
   auto emitPiece = [&](Value *offset, uint64_t pieceBytes) {

@@ -5,6 +5,7 @@
 #include "compiler/specialize/float_freedom.h"
 #include "compiler/specialize/generic_pointers.h"
 #include "compiler/specialize/inliner.h"
+#include "compiler/specialize/machine_semantics.h"
 #include "compiler/specialize/unspecified_values.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -29,6 +30,7 @@ void prepareFunction(Function &function, const Target &target) {
     if (auto *call = dyn_cast<CallInst>(&instruction)) call->setNotConvergent();
     if (isa<AssumeInst, NoAliasScopeDeclInst>(instruction)) instruction.eraseFromParent();
   }
+  adoptMachineSemantics(function);
   defineUnspecifiedValues(function);
 }
 

@@ -1,6 +1,8 @@
 #include "compiler/specialize/inliner.h"
 
 #include "compiler/address_spaces.h"
+#include "compiler/analysis/waiting_loops.h"
+#include "compiler/specialize/traps.h"
 #include "contract/compiler.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -71,15 +73,18 @@ bool namesLocalVariable(const Value *operand) {
   return constant && any_of(constant->operands(), namesLocalVariable);
 }
 
-/// Primitives, lane operations and local variables have a meaning only in the kernel itself, and
-/// only there can a loop on an atomic yield.
-bool standsAlone(const Function &function) {
-  return none_of(instructions(function), [](const Instruction &instruction) {
+/// Primitives, lane operations, traps and local variables have a meaning only in the kernel itself,
+/// and only there can a loop yield.
+bool standsAlone(Function &function) {
+  const auto needsKernel = [](const Instruction &instruction) {
     const auto *call = dyn_cast<CallInst>(&instruction);
     const Function *callee = call ? call->getCalledFunction() : nullptr;
-    return (callee && callee->isDeclaration() && !callee->isIntrinsic()) ||
+    return (callee && callee->isDeclaration() && !callee->isIntrinsic()) || isTrap(instruction) ||
            instruction.isAtomic() || any_of(instruction.operands(), namesLocalVariable);
-  });
+  };
+  return none_of(instructions(function), needsKernel) &&
+         all_of(findWaitingLoops(function),
+                [](WaitingLoop loop) { return loop.kind == Wait::Search; });
 }
 
 class Inliner {
@@ -166,7 +171,13 @@ void inlineCalls(Function &kernel, Optimizer &optimizer, bool mayKeepCalls) {
   Inliner inliner(optimizer, Inliner::kFormulas);
   inliner.flatten(kernel);
   if (inliner.keptCalls()) {
-    optimizer.run(kernel, "sroa,early-cse<memssa>,loop-mssa(licm)");
+    optimizer.run(kernel, "sroa");
+    optimizer.makeReducible(kernel);
+    markWaitingLoops(kernel);
+    optimizer.run(kernel, "early-cse<memssa>,loop-mssa(licm)");
+    // Each variant knows more about which memory is written, and marks the loops again.
+    for (BasicBlock &block : kernel)
+      eraseWaitMarks(block);
     Inliner(optimizer, Inliner::kNothing).flatten(kernel);
   }
   optimizer.run(kernel, "sroa,instsimplify,adce");

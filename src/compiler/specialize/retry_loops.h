@@ -5,11 +5,14 @@
 
 namespace trefoil::compiler {
 
-/// Moves each loop that retries a compare-and-swap into a function of its own.
+/// Starts the name of a function that holds such a loop.
+inline constexpr llvm::StringLiteral kRetryLoopName = "retry_loop";
+
+/// Moves each loop that only repeats a compare-and-swap with the value last seen into a function of
+/// its own. Such a loop waits for nobody, and is how programs add floats atomically.
 ///
 /// Needs: Normalised control flow, which it keeps.
-/// Why:   Lanes make a call one after the other. In a loop they would spoil each other's attempts,
-///        and the loop could not be told from a lock, which costs the whole kernel its lanes.
+/// Why:   Lanes make a call one after the other. In a loop they would spoil each other's attempts.
 void outlineRetryLoops(llvm::Function &kernel, Optimizer &optimizer);
 
 } // namespace trefoil::compiler

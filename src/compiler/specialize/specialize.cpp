@@ -1,8 +1,8 @@
 #include "compiler/specialize/specialize.h"
 
 #include "compiler/analysis/kernel_aliasing.h"
-#include "compiler/analysis/memory_access.h"
 #include "compiler/analysis/primitives.h"
+#include "compiler/analysis/waiting_loops.h"
 #include "compiler/specialize/bulk_memory.h"
 #include "compiler/specialize/generic_pointers.h"
 #include "compiler/specialize/inliner.h"
@@ -141,6 +141,8 @@ void specializeKernel(Function &kernel, const KernelSignature &signature,
   if (facts.ownTiles && facts.localSize) dissolveGroups(kernel, *facts.localSize);
   applyGeometry(kernel, facts);
   if (facts.disjointBuffers) KernelAliasing::assumeDisjointBuffers(kernel);
+  optimizer.makeReducible(kernel);
+  markWaitingLoops(kernel);
 
   for (Function *function : keptFunctions(*kernel.getParent()))
     optimizer.run(*function, kSimplify);

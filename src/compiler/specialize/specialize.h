@@ -10,7 +10,7 @@ namespace trefoil::compiler {
 /// Needs:      A flattened kernel.
 /// Guarantees: Known arguments and sizes are constants, control flow is normalised, and copies of
 ///             a constant size are loads and stores. With `facts.ownTiles`, no primitive that
-///             concerns groups is left.
+///             concerns groups is left. Loops that may wait are marked.
 void specializeKernel(llvm::Function &kernel, const KernelSignature &signature,
                       const Specialization &facts, Optimizer &optimizer);
 

@@ -6,8 +6,10 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/Utils/Local.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/KnownBits.h>
 
 using namespace llvm;
 
@@ -15,6 +17,7 @@ namespace trefoil::compiler {
 namespace {
 
 constexpr Align kVectorAlignment = Align::Constant<64>();
+constexpr Align kMaxGranule = Align::Constant<8>();
 
 /// A bit cast that also takes pointers.
 Value *reinterpret(IRBuilder<> &builder, Value *value, Type *type) {
@@ -26,7 +29,42 @@ Value *reinterpret(IRBuilder<> &builder, Value *value, Type *type) {
   return builder.CreateIntToPtr(builder.CreateBitCast(value, layout.getIntPtrType(type)), type);
 }
 
-/// The loads and stores of an array, or nothing if its address escapes or mixes with another.
+/// Of the offset that `step` adds to its pointer.
+Align alignmentOfStep(const GetElementPtrInst &step) {
+  const DataLayout &layout = step.getDataLayout();
+  SmallMapVector<Value *, APInt, 4> indices;
+  APInt constant(64, 0);
+  if (!step.collectOffset(layout, 64, indices, constant)) return Align(1);
+  unsigned zeros = std::min(constant.countr_zero(), Log2(kVectorAlignment));
+  for (const auto &[index, scale] : indices)
+    zeros = std::min(zeros,
+                     scale.countr_zero() + computeKnownBits(index, layout).countMinTrailingZeros());
+  return Align(uint64_t(1) << zeros);
+}
+
+/// Gives each access the alignment that its offset from the first of the `pointers` is proved to
+/// have, up to that of a granule. The type of a pointer proves nothing: it may have been cast.
+void proveAlignments(ArrayRef<Value *> pointers, ArrayRef<Instruction *> accesses) {
+  DenseMap<const Value *, Align> proved;
+  for (Value *pointer : pointers) {
+    const auto *step = dyn_cast<GetElementPtrInst>(pointer);
+    proved[pointer] = step ? std::min(alignmentOfStep(*step), kMaxGranule) : kMaxGranule;
+  }
+  for (SmallVector<Value *> work(pointers); !work.empty();) {
+    Value *pointer = work.pop_back_val();
+    for (User *user : pointer->users())
+      if (auto derived = proved.find(user);
+          derived != proved.end() && derived->second > proved.lookup(pointer)) {
+        derived->second = proved.lookup(pointer);
+        work.push_back(user);
+      }
+  }
+  for (Instruction *access : accesses)
+    setLoadStoreAlignment(access, proved.lookup(getLoadStorePointerOperand(access)));
+}
+
+/// The loads and stores of an array, with their alignments proved, or nothing if its address
+/// escapes or mixes with another.
 std::optional<SmallVector<Instruction *>> findAccesses(AllocaInst &array) {
   SmallVector<Instruction *> accesses;
   SmallSetVector<Value *, 16> pointers;
@@ -47,18 +85,21 @@ std::optional<SmallVector<Instruction *>> findAccesses(AllocaInst &array) {
   for (Instruction *access : accesses)
     if (access->isAtomic() || !packsIntoVectors(getLoadStoreType(access)->getScalarType()))
       return std::nullopt;
+  proveAlignments(pointers.getArrayRef(), accesses);
   return accesses;
 }
 
 /// Lanes take turns every `granule` bytes: the widest element used, unless an access could then
-/// straddle two granules without filling them.
+/// straddle two granules without filling them. Elements that may be misaligned have no say.
 uint64_t chooseGranule(ArrayRef<Instruction *> accesses, const DataLayout &layout) {
-  uint64_t granule = 1, limit = 8;
+  uint64_t granule = 1, limit = kMaxGranule.value();
   for (Instruction *access : accesses) {
     Type *type = getLoadStoreType(access);
     uint64_t bytes = layout.getTypeStoreSize(type);
     uint64_t alignment = getLoadStoreAlignment(access).value();
-    granule = std::max<uint64_t>(granule, layout.getTypeStoreSize(type->getScalarType()));
+    uint64_t elementBytes = layout.getTypeStoreSize(type->getScalarType());
+    if (alignment < elementBytes) continue;
+    granule = std::max(granule, elementBytes);
     if (alignment < bytes || !isPowerOf2_64(bytes))
       limit = std::min({limit, alignment, bytes & -bytes});
   }
@@ -76,28 +117,36 @@ public:
     IRBuilder<> builder(&access);
     Type *type = getLoadStoreType(&access);
     uint64_t bytes = layout.getTypeStoreSize(type);
-    Value *address = addressOf(builder, offsetOf(getLoadStorePointerOperand(&access)), bytes);
+    // A piece lies within one granule, wherever the access starts.
+    uint64_t pieceBytes =
+        std::min(granule, commonAlignment(getLoadStoreAlignment(&access), bytes).value());
+    Value *offset = offsetOf(getLoadStorePointerOperand(&access));
+    Value *address = addressOf(builder, offset, pieceBytes);
     auto *store = dyn_cast<StoreInst>(&access);
-    if (bytes <= granule) {
+    if (bytes == pieceBytes) {
       access.setOperand(store ? 1 : 0, address);
       setLoadStoreAlignment(&access, Align(bytes));
       return;
     }
 
-    unsigned count = bytes / granule;
-    Type *piece = layout.getTypeStoreSize(type->getScalarType()) == granule
+    unsigned count = bytes / pieceBytes;
+    Type *piece = layout.getTypeStoreSize(type->getScalarType()) == pieceBytes
                       ? type->getScalarType()
-                      : builder.getIntNTy(8 * granule);
+                      : builder.getIntNTy(8 * pieceBytes);
     Type *pieces = FixedVectorType::get(piece, count);
     Value *value =
         store ? reinterpret(builder, store->getOperand(0), pieces) : PoisonValue::get(pieces);
     for (unsigned i = 0; i < count; ++i) {
-      Value *at = builder.CreatePtrAdd(address, builder.getInt64(i * granule * width));
+      Value *at =
+          pieceBytes == granule
+              ? builder.CreatePtrAdd(address, builder.getInt64(i * granule * width))
+              : addressOf(builder, builder.CreateAdd(offset, builder.getInt64(i * pieceBytes)),
+                          pieceBytes);
       if (store)
-        builder.CreateAlignedStore(builder.CreateExtractElement(value, i), at, Align(granule));
+        builder.CreateAlignedStore(builder.CreateExtractElement(value, i), at, Align(pieceBytes));
       else
         value = builder.CreateInsertElement(
-            value, builder.CreateAlignedLoad(piece, at, Align(granule)), i);
+            value, builder.CreateAlignedLoad(piece, at, Align(pieceBytes)), i);
     }
     if (!store) access.replaceAllUsesWith(reinterpret(builder, value, type));
     access.eraseFromParent();
@@ -179,6 +228,7 @@ void placePrivateArrays(Function &kernel, unsigned width, FrameLayout &frame) {
   }
   for (AllocaInst *array : arrays)
     place(*array, width, frame);
+  if (frame.bytes() > kSmallBufferBytes) kernel.addFnAttr(kLargeFrameAttribute);
 }
 
 } // namespace trefoil::compiler

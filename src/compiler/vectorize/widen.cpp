@@ -215,7 +215,7 @@ void widenInstruction(Gang &gang, Instruction &instruction) {
   gang.builder.SetCurrentDebugLocation(instruction.getDebugLoc());
   if (std::optional<LaneOperation> operation = asLaneOperation(&instruction))
     return widenLaneOperation(gang, cast<CallInst>(instruction), *operation);
-  bool runsOnce = isa<FenceInst>(instruction) || isPrimitive(&instruction, Primitive::Yield) ||
+  bool runsOnce = isa<FenceInst>(instruction) ||
                   (!instruction.getType()->isVoidTy() && gang.shapes.isUniform(&instruction));
   if (!runsOnce) return gang.defineVectors(&instruction, Widener(gang).visit(instruction));
 

@@ -1,4 +1,5 @@
 // Atomic updates. When all lanes update one address, the gang combines its values first.
+#include "compiler/analysis/memory_access.h"
 #include "compiler/vectorize/widen.h"
 
 #include <llvm/Transforms/Utils/LowerAtomic.h>
@@ -6,26 +7,6 @@
 using namespace llvm;
 
 namespace trefoil::compiler {
-namespace {
-
-/// The operand that changes nothing, if operands can be combined in any grouping.
-std::optional<APInt> identityOf(const AtomicRMWInst &update) {
-  unsigned bits = update.getType()->getScalarSizeInBits();
-  switch (update.getOperation()) {
-  case AtomicRMWInst::Add:
-  case AtomicRMWInst::Sub:
-  case AtomicRMWInst::Or:
-  case AtomicRMWInst::Xor:
-  case AtomicRMWInst::UMax: return APInt::getZero(bits);
-  case AtomicRMWInst::And:
-  case AtomicRMWInst::UMin: return APInt::getAllOnes(bits);
-  case AtomicRMWInst::Max: return APInt::getSignedMinValue(bits);
-  case AtomicRMWInst::Min: return APInt::getSignedMaxValue(bits);
-  default: return std::nullopt;
-  }
-}
-
-} // namespace
 
 Components widenAtomicUpdate(Gang &gang, AtomicRMWInst &update) {
   std::optional<APInt> identity = identityOf(update);

@@ -1,3 +1,4 @@
 trefoil_compiler_stage(trefoil_workgroup
-  SOURCES breadth_first.cpp entry_point.cpp kept_values.cpp local_memory.cpp regions.cpp yields.cpp
+  SOURCES breadth_first.cpp code_writer.cpp entry_point.cpp group_runner.cpp kept_values.cpp
+          local_memory.cpp regions.cpp stops.cpp
   USES trefoil_vectorize)

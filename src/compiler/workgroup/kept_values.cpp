@@ -48,8 +48,8 @@ const KeptValues::Slot &KeptValues::slotOf(const Instruction *value) {
   if (!isNew) return slot;
 
   slot.owner = Owner::Lane;
-  if (width == 1 || inGang.isUniform(value)) slot.owner = Owner::Gang;
-  if (inGroup.isUniform(value)) slot.owner = Owner::Group;
+  if (width == 1 || (inGang.isUniform(value) && !hasStops)) slot.owner = Owner::Gang;
+  if (inGroup.isUniform(value) && !hasStops) slot.owner = Owner::Group;
   SmallVector<Type *, 4> types{value->getType()};
   if (slot.owner == Owner::Lane) types = componentTypes(value->getType());
   for (Type *type : types) {
@@ -62,6 +62,12 @@ const KeptValues::Slot &KeptValues::slotOf(const Instruction *value) {
   return slot;
 }
 
+Shape KeptValues::shapeOnReturn(const Instruction *value, bool afterStop) const {
+  const Shape shape = inGang.of(value);
+  const bool mayMixRounds = afterStop && inGang.control().nodeOf(value->getParent()).enclosing;
+  return mayMixRounds ? blend(shape, shape) : shape;
+}
+
 Value *KeptValues::addressOf(IRBuilder<> &builder, Owner owner, Part part, bool writing) const {
   // Early gangs write the group's next values while later ones still need the current ones.
   Value *start = owner == Owner::Group ? callPrimitive(builder, Primitive::GroupState, writing)
@@ -71,13 +77,14 @@ Value *KeptValues::addressOf(IRBuilder<> &builder, Owner owner, Part part, bool 
   return builder.CreateGEP(storedType(part.type), address, callPrimitive(builder, Primitive::Lane));
 }
 
-Value *KeptValues::restore(IRBuilder<> &builder, Instruction *value, Restored &restored) {
+Value *KeptValues::restore(IRBuilder<> &builder, Instruction *value, bool afterStop,
+                           Restored &restored) {
   if (Value *known = restored.lookup(value)) return known;
   if (recomputeCost(value) < kTooCostly) {
     Instruction *copy = value->clone();
     for (Use &operand : copy->operands())
       if (auto *source = dyn_cast<Instruction>(operand))
-        operand = restore(builder, source, restored);
+        operand = restore(builder, source, afterStop, restored);
     return restored[value] = builder.Insert(copy, value->getName());
   }
 
@@ -88,7 +95,7 @@ Value *KeptValues::restore(IRBuilder<> &builder, Instruction *value, Restored &r
                                                addressOf(builder, slot.owner, part, false),
                                                alignmentOf(part.type, value->getDataLayout()));
     if (slot.owner == Owner::Lane && load->getType() == value->getType())
-      LaneShapes::remember(*load, inGang.of(value));
+      LaneShapes::remember(*load, shapeOnReturn(value, afterStop));
     parts.push_back(builder.CreateTrunc(load, part.type));
   }
   return restored[value] = slot.owner == Owner::Lane

@@ -1,4 +1,4 @@
-// Carries values across barriers.
+// Carries values across barriers and stops.
 #pragma once
 
 #include "compiler/analysis/lane_shapes.h"
@@ -9,24 +9,30 @@
 
 namespace trefoil::compiler {
 
+/// Who shares one copy of something.
+enum class Owner : std::uint8_t { Group, Gang, Lane };
+
 class KeptValues {
 public:
   /// The values that stand in for the kernel's after one barrier.
   using Restored = llvm::MapVector<llvm::Instruction *, llvm::Value *>;
 
-  KeptValues(const LaneShapes &inGang, const LaneShapes &inGroup, unsigned width,
+  /// With `hasStops`, lanes save a value at different times, so each needs its own copy.
+  KeptValues(const LaneShapes &inGang, const LaneShapes &inGroup, unsigned width, bool hasStops,
              FrameLayout &frame, FrameLayout &groupState)
-      : inGang(inGang), inGroup(inGroup), width(width), frame(frame), groupState(groupState) {}
+      : inGang(inGang), inGroup(inGroup), width(width), hasStops(hasStops), frame(frame),
+        groupState(groupState) {}
 
   /// Recomputes or reloads `value`, and notes it in `restored` with all that this took.
-  llvm::Value *restore(llvm::IRBuilder<> &builder, llvm::Instruction *value, Restored &restored);
+  /// `afterStop` says that the lanes may be in different rounds of their loops.
+  llvm::Value *restore(llvm::IRBuilder<> &builder, llvm::Instruction *value, bool afterStop,
+                       Restored &restored);
 
   /// Whether `restore` has reloaded `value`, so that it must be saved.
   bool needsSaving(const llvm::Instruction *value) const { return slots.contains(value); }
   void save(llvm::IRBuilder<> &builder, const llvm::Instruction *value, llvm::Value *current);
 
 private:
-  enum class Owner : std::uint8_t { Group, Gang, Lane };
   struct Part {
     llvm::Type *type;
     std::uint64_t offset;
@@ -37,12 +43,14 @@ private:
   };
 
   unsigned recomputeCost(llvm::Value *value);
+  Shape shapeOnReturn(const llvm::Instruction *value, bool afterStop) const;
   const Slot &slotOf(const llvm::Instruction *value);
   llvm::Value *addressOf(llvm::IRBuilder<> &builder, Owner owner, Part part, bool writing) const;
 
   const LaneShapes &inGang;
   const LaneShapes &inGroup;
   unsigned width;
+  bool hasStops;
   FrameLayout &frame;
   FrameLayout &groupState;
   llvm::DenseMap<const llvm::Value *, unsigned> costs;

@@ -1,10 +1,8 @@
 #include "compiler/workgroup/regions.h"
 
 #include "compiler/analysis/primitives.h"
-#include "compiler/workgroup/kept_values.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
-#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
@@ -14,8 +12,11 @@ using namespace llvm;
 namespace trefoil::compiler {
 namespace {
 
-struct Barrier {
-  BasicBlock *block = nullptr;  ///< Holds only the barrier.
+/// A barrier or a stop.
+struct Boundary {
+  std::optional<Stop> stop;
+  BranchInst *gate = nullptr;   ///< See isGated.
+  BasicBlock *block = nullptr;  ///< Holds only the call.
   BasicBlock *resume = nullptr; ///< Follows it.
   SmallVector<Instruction *> live;
   BasicBlock *entry = nullptr; ///< Starts its region: restores values, then goes to `resume`.
@@ -26,8 +27,7 @@ struct Barrier {
 /// quadratic code. A further barrier ends the copies. It is harmless where the whole group passes,
 /// and outside loops, since regions run earliest first.
 void limitSharedCode(Function &kernel) {
-  constexpr unsigned kMaxCopies = 4;
-  LaneShapes inGroup(kernel, Neighbours::inGroup(kernel));
+  LaneShapes inGroup(kernel, Neighbours::inGroup());
   DenseMap<const BasicBlock *, SmallPtrSet<const Value *, 4>> startsAtEnd;
   for (BasicBlock *block : inGroup.control().blocks()) {
     SmallPtrSet<const Value *, 4> starts;
@@ -45,23 +45,28 @@ void limitSharedCode(Function &kernel) {
   }
 }
 
-SmallVector<Barrier, 0> isolateBarriers(Function &kernel) {
+SmallVector<Boundary, 0> isolateBoundaries(Function &kernel) {
   SmallVector<Instruction *> calls;
-  for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&kernel))
-    for (Instruction &instruction : *block)
-      if (isPrimitive(&instruction, Primitive::Barrier)) calls.push_back(&instruction);
-  SmallVector<Barrier, 0> barriers(calls.size());
-  for (auto [call, barrier] : zip_equal(reverse(calls), reverse(barriers))) {
-    barrier.resume = call->getParent()->splitBasicBlock(call->getNextNode(), "resume");
-    barrier.block = call->getParent()->splitBasicBlock(call, "barrier");
+  const SmallVector<BasicBlock *> blocks = ControlTree(kernel).blocksByLoop();
+  for (Primitive primitive : {Primitive::Stop, Primitive::Barrier})
+    for (BasicBlock *block : blocks)
+      for (Instruction &instruction : *block)
+        if (isPrimitive(&instruction, primitive)) calls.push_back(&instruction);
+  SmallVector<Boundary, 0> boundaries(calls.size());
+  for (auto [call, boundary] : zip_equal(reverse(calls), reverse(boundaries))) {
+    if (isPrimitive(call, Primitive::Stop)) boundary.stop = Stop(asPrimitive(call)->dimension);
+    if (boundary.stop && isGated(*boundary.stop))
+      boundary.gate = cast<BranchInst>(call->getParent()->getSinglePredecessor()->getTerminator());
+    boundary.resume = call->getParent()->splitBasicBlock(call->getNextNode(), "resume");
+    boundary.block = call->getParent()->splitBasicBlock(call, "boundary");
   }
-  return barriers;
+  return boundaries;
 }
 
-void findLiveValues(Function &kernel, MutableArrayRef<Barrier> barriers) {
-  DenseMap<const BasicBlock *, Barrier *> byBlock;
-  for (Barrier &barrier : barriers)
-    byBlock[barrier.block] = &barrier;
+void findLiveValues(Function &kernel, MutableArrayRef<Boundary> boundaries) {
+  DenseMap<const BasicBlock *, Boundary *> byBlock;
+  for (Boundary &boundary : boundaries)
+    byBlock[boundary.block] = &boundary;
   for (Instruction &value : instructions(kernel)) {
     SmallPtrSet<BasicBlock *, 16> liveIn;
     SmallVector<BasicBlock *> work;
@@ -74,7 +79,7 @@ void findLiveValues(Function &kernel, MutableArrayRef<Barrier> barriers) {
     }
     while (!work.empty()) {
       BasicBlock *block = work.pop_back_val();
-      if (Barrier *barrier = byBlock.lookup(block)) barrier->live.push_back(&value);
+      if (Boundary *boundary = byBlock.lookup(block)) boundary->live.push_back(&value);
       for_each(predecessors(block), reach);
     }
   }
@@ -84,29 +89,40 @@ void findLiveValues(Function &kernel, MutableArrayRef<Barrier> barriers) {
 /// us from repairing SSA form by hand.
 class Splitter {
 public:
-  Splitter(Function &kernel, MutableArrayRef<Barrier> barriers, KeptValues &kept, Regions &regions)
-      : kernel(kernel), barriers(barriers), kept(kept), regions(regions) {}
+  Splitter(Function &kernel, MutableArrayRef<Boundary> boundaries, KeptValues &kept,
+           Regions &regions)
+      : kernel(kernel), boundaries(boundaries), kept(kept), regions(regions) {}
 
   void split() {
-    for (Barrier &barrier : barriers) {
-      barrier.entry = BasicBlock::Create(kernel.getContext(), "restore", &kernel);
-      IRBuilder<> builder(barrier.entry);
-      for (Instruction *value : barrier.live)
-        kept.restore(builder, value, barrier.restored);
+    for (Boundary &boundary : boundaries) {
+      boundary.entry = BasicBlock::Create(kernel.getContext(), "restore", &kernel);
+      IRBuilder<> builder(boundary.entry);
+      for (Instruction *value : boundary.live)
+        kept.restore(builder, value, boundary.stop.has_value(), boundary.restored);
     }
-    for (Barrier &barrier : barriers) {
-      barrier.block->erase(barrier.block->begin(), barrier.block->end());
-      IRBuilder<>(barrier.block).CreateRetVoid();
-      IRBuilder<> builder(barrier.entry);
-      for (auto [value, restored] : barrier.restored)
+    for (Boundary &boundary : boundaries) {
+      boundary.block->erase(boundary.block->begin(), boundary.block->end());
+      IRBuilder<>(boundary.block).CreateRetVoid();
+      IRBuilder<> builder(boundary.entry);
+      for (auto [value, restored] : boundary.restored)
         builder.CreateStore(restored, variableOf(value));
-      builder.CreateBr(barrier.resume);
+      builder.CreateBr(boundary.resume);
     }
     // Regions copy the variables that they use, not the block that holds them all.
     BasicBlock &entry = kernel.getEntryBlock();
+    regions.functions.resize(1 + boundaries.size());
+    regions.successors.resize(1 + boundaries.size());
     extract(0, entry.splitBasicBlock(entry.getFirstNonPHIOrDbgOrAlloca()));
-    for (auto [index, barrier] : enumerate(barriers))
-      extract(index + 1, barrier.entry);
+    for (auto [index, boundary] : enumerate(boundaries))
+      if (!boundary.stop) extract(index + 1, boundary.entry);
+    // Work-items that come from a stop pass no gate.
+    for (BranchInst *gate : map_range(boundaries, std::mem_fn(&Boundary::gate)))
+      if (gate) {
+        gate->setCondition(ConstantInt::getTrue(kernel.getContext()));
+        ConstantFoldTerminator(gate->getParent());
+      }
+    for (auto [index, boundary] : enumerate(boundaries))
+      if (boundary.stop) extract(index + 1, boundary.entry);
   }
 
 private:
@@ -120,7 +136,7 @@ private:
     Function *region = Function::Create(kernel.getFunctionType(), Function::InternalLinkage,
                                         "region" + Twine(number), kernel.getParent());
     region->setAttributes(kernel.getAttributes());
-    regions.functions.push_back(region);
+    regions.functions[number] = region;
     IRBuilder<> builder(BasicBlock::Create(kernel.getContext(), "entry", region));
     ValueToValueMapTy map;
     for (auto [from, to] : zip_equal(kernel.args(), region->args()))
@@ -128,16 +144,15 @@ private:
     copyBlocks(start, builder, map);
     enter(number, cast<BasicBlock>(map[start]), builder);
 
-    SmallVector<unsigned, 2> &successors = regions.successors.emplace_back();
-    for (auto [index, barrier] : enumerate(barriers)) {
-      if (!map.count(barrier.block)) continue;
-      successors.push_back(index + 1);
-      builder.SetInsertPoint(cast<BasicBlock>(map[barrier.block])->getTerminator());
+    for (auto [index, boundary] : enumerate(boundaries)) {
+      if (!map.count(boundary.block)) continue;
+      regions.successors[number].push_back(index + 1);
+      builder.SetInsertPoint(cast<BasicBlock>(map[boundary.block])->getTerminator());
       // What the region does not compute is still in its slot.
-      for (Instruction *value : make_first_range(barrier.restored))
+      for (Instruction *value : make_first_range(boundary.restored))
         if (kept.needsSaving(value) && map.count(value->getParent()))
           kept.save(builder, value, builder.CreateLoad(value->getType(), map[variables[value]]));
-      builder.CreateStore(builder.getInt32(index + 1), nextRegionAddress(builder));
+      builder.CreateStore(builder.getInt32(index + 1), placeAddress(builder));
     }
   }
 
@@ -161,53 +176,87 @@ private:
   }
 
   void enter(unsigned number, BasicBlock *start, IRBuilder<> &builder) {
-    if (!regions.resumeOffset || number == 0) return void(builder.CreateBr(start));
-    Value *address = nextRegionAddress(builder);
+    if (regions.placeOwner == Owner::Group || number == 0) return void(builder.CreateBr(start));
+    Value *address = placeAddress(builder);
     BasicBlock *skip = BasicBlock::Create(kernel.getContext(), "elsewhere", start->getParent());
     Value *waitsHere = builder.CreateICmpEQ(builder.CreateLoad(builder.getInt32Ty(), address),
                                             builder.getInt32(number));
+    if (const std::optional<Stop> stop = boundaries[number - 1].stop; stop && !isGated(*stop))
+      waitsHere = builder.CreateAnd(waitsHere, hasTurn(builder));
     builder.CreateCondBr(waitsHere, start, skip);
     IRBuilder<>(skip).CreateRetVoid();
     IRBuilder<>(start, start->begin()).CreateStore(builder.getInt32(0), address);
   }
 
-  Value *nextRegionAddress(IRBuilder<> &builder) const {
-    if (!regions.resumeOffset) return callPrimitive(builder, Primitive::GroupState, 1);
-    Value *lanes = builder.CreatePtrAdd(callPrimitive(builder, Primitive::GangFrame),
-                                        builder.getInt64(*regions.resumeOffset));
-    return builder.CreateGEP(builder.getInt32Ty(), lanes, callPrimitive(builder, Primitive::Lane));
+  static Value *hasTurn(IRBuilder<> &builder) {
+    Value *turn = callPrimitive(builder, Primitive::Turn);
+    Value *isOwn = builder.CreateICmpEQ(turn, callPrimitive(builder, Primitive::Lane));
+    return builder.CreateOr(builder.CreateIsNeg(turn), isOwn);
+  }
+
+  Value *placeAddress(IRBuilder<> &builder) const {
+    if (regions.placeOwner == Owner::Group) return callPrimitive(builder, Primitive::GroupState, 1);
+    Value *first = builder.CreatePtrAdd(callPrimitive(builder, Primitive::GangFrame),
+                                        builder.getInt64(regions.placeOffset));
+    if (regions.placeOwner == Owner::Gang) return first;
+    return builder.CreateGEP(builder.getInt32Ty(), first, callPrimitive(builder, Primitive::Lane));
   }
 
   Function &kernel;
-  MutableArrayRef<Barrier> barriers;
+  MutableArrayRef<Boundary> boundaries;
   KeptValues &kept;
   Regions &regions;
   DenseMap<Instruction *, AllocaInst *> variables;
 };
 
+bool mayPart(const LaneShapes &shapes, ArrayRef<Boundary> boundaries) {
+  return any_of(boundaries, [&](const Boundary &boundary) {
+    return boundary.stop || shapes.control().isUnderDivergence(boundary.block);
+  });
+}
+
+/// Lanes that have parted at a boundary may run all that follows it at different times.
+Neighbours onceParted(Neighbours lanes, ArrayRef<Boundary> boundaries) {
+  df_iterator_default_set<const BasicBlock *> following;
+  for (const Boundary &boundary : boundaries)
+    for ([[maybe_unused]] auto *visited :
+         depth_first_ext(static_cast<const BasicBlock *>(boundary.block), following)) {
+    }
+  lanes.runApart = [following](const BasicBlock *block) { return following.contains(block); };
+  return lanes;
+}
+
 } // namespace
 
-Regions splitAtBarriers(Function &kernel, const Neighbours &lanes, FrameLayout &frame,
-                        Optimizer &optimizer) {
+Regions splitIntoRegions(Function &kernel, const Neighbours &lanes, FrameLayout &frame,
+                         Optimizer &optimizer) {
   Regions regions;
   regions.groupState.reserve(4, Align(4));
-  if (none_of(instructions(kernel), [](const Instruction &instruction) {
-        return isPrimitive(&instruction, Primitive::Barrier);
-      })) {
+  regions.apartOffset = insertStops(kernel, frame, optimizer);
+  const bool hasStops = regions.apartOffset.has_value();
+  if (!hasStops && !callsPrimitive(kernel, Primitive::Barrier)) {
     regions.functions.push_back(&kernel);
     return regions;
   }
 
-  limitSharedCode(kernel);
-  SmallVector<Barrier, 0> barriers = isolateBarriers(kernel);
-  LaneShapes inGang(kernel, lanes), inGroup(kernel, Neighbours::inGroup(kernel));
-  if (any_of(barriers, [&](const Barrier &barrier) {
-        return inGroup.control().isUnderDivergence(barrier.block);
-      }))
-    regions.resumeOffset = frame.reserve(4 * lanes.width, Align(std::min(4 * lanes.width, 64U)));
-  findLiveValues(kernel, barriers);
-  KeptValues kept(inGang, inGroup, lanes.width, frame, regions.groupState);
-  Splitter(kernel, barriers, kept, regions).split();
+  // A work-item that holds a lock must not be made to wait for those that want it.
+  if (!hasStops) limitSharedCode(kernel);
+  SmallVector<Boundary, 0> boundaries = isolateBoundaries(kernel);
+  for (const Boundary &boundary : boundaries)
+    if (boundary.stop) regions.stops.push_back(*boundary.stop);
+
+  const LaneShapes inGroup(kernel, Neighbours::inGroup());
+  std::optional<LaneShapes> inGang(std::in_place, kernel, lanes);
+  if (mayPart(inGroup, boundaries)) {
+    regions.placeOwner = mayPart(*inGang, boundaries) ? Owner::Lane : Owner::Gang;
+    const unsigned bytes = 4 * (regions.placeOwner == Owner::Lane ? lanes.width : 1);
+    regions.placeOffset = frame.reserve(bytes, Align(std::min(bytes, 64U)));
+  }
+  if (regions.placeOwner == Owner::Lane) inGang.emplace(kernel, onceParted(lanes, boundaries));
+
+  findLiveValues(kernel, boundaries);
+  KeptValues kept(*inGang, inGroup, lanes.width, hasStops, frame, regions.groupState);
+  Splitter(kernel, boundaries, kept, regions).split();
   kernel.deleteBody();
 
   for (Function *region : regions.functions) {

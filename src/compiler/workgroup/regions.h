@@ -1,36 +1,37 @@
-// Splits a kernel at its barriers.
+// Splits a kernel at its barriers and stops.
 #pragma once
 
-#include "compiler/analysis/lane_shapes.h"
-#include "compiler/analysis/optimizer.h"
-#include "compiler/vectorize/private_memory.h"
+#include "compiler/workgroup/kept_values.h"
+#include "compiler/workgroup/stops.h"
 
 namespace trefoil::compiler {
 
-/// Region 0 starts where the kernel does, region k after barrier k. A group runs a region for all
-/// its work-items, then the region whose barrier they have reached, until none has.
+/// Region 0 starts where the kernel does. The next ones start after its stops, and the rest after
+/// its barriers, each in the order of the code. A work-item's *place* is the number of the region
+/// that it waits to run, or 0 if it has ended. A group always goes on at its earliest place.
 struct Regions {
   llvm::SmallVector<llvm::Function *> functions;
-  /// For each region, the barriers that it can reach.
+  /// For each region, those that can follow it.
   llvm::SmallVector<llvm::SmallVector<unsigned, 2>> successors;
-  /// The group's state starts with an i32, where work-items write the barrier that they reach.
+  llvm::SmallVector<Stop> stops;
+  /// The group's state starts with an i32 for the place at which it goes on.
   FrameLayout groupState;
-  /// Set if some work-items might miss a barrier, as after an early return. Each lane then has an
-  /// i32 of its own at this offset of the frame, and runs only the region that it names.
-  std::optional<std::uint64_t> resumeOffset;
-  /// Set if gangs yield: where the frame holds their Progress.
-  std::optional<std::uint64_t> progressOffset;
+  /// Who is proved to stay together. Unless that is the group, each gang or lane has its place in
+  /// an i32 at `placeOffset` of the frame, and runs only the region that it names.
+  Owner placeOwner = Owner::Group;
+  std::uint64_t placeOffset = 0;
+  std::optional<std::uint64_t> apartOffset; ///< See insertStops.
 
-  bool needFramePerGang() const { return functions.size() > 1 || progressOffset; }
+  bool needFramePerGang() const { return functions.size() > 1; }
 };
 
-/// Needs:      Normalised control flow, private arrays placed.
-/// Guarantees: Regions are scalar kernels without barriers, in normalised form. A value that is
-///             live across a barrier is recomputed if that is cheap, and otherwise kept once for
+/// Needs:      Normalised control flow, private arrays placed, waiting loops marked.
+/// Guarantees: Regions are scalar kernels without barriers or stops, in normalised form. A value
+///             that is live across one is recomputed if that is cheap, and otherwise kept once for
 ///             the group, the gang or the lane, as its shape allows.
 /// Why:        Splitting before widening lets every region start with all lanes on, and keeps
 ///             barriers out of the vectorizer altogether.
-Regions splitAtBarriers(llvm::Function &kernel, const Neighbours &lanes, FrameLayout &frame,
-                        Optimizer &optimizer);
+Regions splitIntoRegions(llvm::Function &kernel, const Neighbours &lanes, FrameLayout &frame,
+                         Optimizer &optimizer);
 
 } // namespace trefoil::compiler

@@ -239,7 +239,7 @@ TEST_F(Planning, VectorsOfDoublesThatOverflowTheRegistersGetHalfTheLanes) {
   EXPECT_EQ(chosen.width, 8U);
 }
 
-TEST_F(Planning, ASpinLockGetsOneLane) {
+TEST_F(Planning, AKernelThatOnlySpinsGainsNothingFromLanes) {
   Plan chosen = plan(R"(
     br label %spin
   spin:
@@ -250,7 +250,7 @@ TEST_F(Planning, ASpinLockGetsOneLane) {
     ret void)",
                      Effort::High);
   EXPECT_EQ(chosen.width, 1U);
-  EXPECT_EQ(chosen.reason, Plan::Locks);
+  EXPECT_EQ(chosen.reason, Plan::Cheapest);
 }
 
 } // namespace

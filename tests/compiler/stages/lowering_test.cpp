@@ -1,4 +1,5 @@
 #include "compiler/analysis/kernel_aliasing.h"
+#include "compiler/analysis/waiting_loops.h"
 #include "compiler/launch/pipeline.h"
 #include "compiler/vectorize/merge_accesses.h"
 #include "ir_test.h"
@@ -111,7 +112,7 @@ TEST_F(Widening, AdjacentLoadsMergeOnlyIfNoStoreBetweenThemCanInterfere) {
 class Barriers : public IrTest {
 protected:
   Regions split(const std::string &body) {
-    return splitAtBarriers(parse(body), Neighbours::inGang(0, 8, true), frame, optimizer);
+    return splitIntoRegions(parse(body), Neighbours::inGang(0, 8, true), frame, optimizer);
   }
   FrameLayout frame;
 };
@@ -121,26 +122,59 @@ TEST_F(Barriers, EachValueIsKeptNoMoreOftenThanItsShapeNeeds) {
     %p = getelementptr i32, ptr addrspace(1) %in, i64 %x
     %own = load i32, ptr addrspace(1) %p
     %shared = load i32, ptr addrspace(1) %in
+    %fixed = sdiv i32 1000, %n
     call void @__trefoil_barrier()
-    %sum = add i32 %own, %shared
+    %part = add i32 %own, %shared
+    %sum = add i32 %part, %fixed
     store i32 %sum, ptr addrspace(1) %p
     ret void)");
   ASSERT_EQ(regions.functions.size(), 2U);
-  EXPECT_EQ(frame.bytes(), 8U * 4);              // %own. %p is recomputed.
-  EXPECT_EQ(regions.groupState.bytes(), 4U + 4); // The next region, and %shared.
-  EXPECT_FALSE(regions.resumeOffset);
+  EXPECT_EQ(frame.bytes(), 2U * 8 * 4); // %own, and %shared with padding. %p is recomputed.
+  EXPECT_EQ(regions.groupState.bytes(), 4U + 4); // The next region, and %fixed.
+  EXPECT_EQ(regions.placeOwner, Owner::Group);
 }
 
 TEST_F(Barriers, WorkItemsAreTrackedIfSomeMayMissABarrier) {
   Regions regions = split(R"(
-    %c = icmp eq i64 %y, 0
+    %c = icmp eq i64 %x, 0
     br i1 %c, label %wait, label %done
   wait:
     call void @__trefoil_barrier()
     br label %done
   done:
     ret void)");
-  EXPECT_TRUE(regions.resumeOffset);
+  EXPECT_EQ(regions.placeOwner, Owner::Lane);
+}
+
+TEST_F(Barriers, GangsAreTrackedIfTheyDecideByWhatTheyRead) {
+  Regions regions = split(R"(
+    %flag = load i32, ptr addrspace(1) %in
+    %c = icmp eq i32 %flag, 0
+    br i1 %c, label %wait, label %done
+  wait:
+    call void @__trefoil_barrier()
+    br label %done
+  done:
+    ret void)");
+  EXPECT_EQ(regions.placeOwner, Owner::Gang);
+}
+
+TEST_F(Barriers, ALaneOperationAfterAWaitingLoopGetsAJoin) {
+  parse(R"(
+    %before = call i32 @__trefoil_lanes_reduce(i32 %n, i32 0, i32 0)
+    br label %spin
+  spin:
+    %old = atomicrmw xchg ptr addrspace(1) %out, i32 %before monotonic
+    %taken = icmp ne i32 %old, 0
+    br i1 %taken, label %spin, label %after
+  after:
+    %first = call i32 @__trefoil_lanes_reduce(i32 %n, i32 0, i32 0)
+    %second = call i32 @__trefoil_lanes_reduce(i32 %first, i32 0, i32 0)
+    store i32 %second, ptr addrspace(1) %out
+    ret void)");
+  markWaitingLoops(*kernel);
+  EXPECT_THAT(splitIntoRegions(*kernel, Neighbours::inGang(0, 8, true), frame, optimizer).stops,
+              testing::ElementsAre(Stop::Contest, Stop::Join));
 }
 
 struct Cpu {

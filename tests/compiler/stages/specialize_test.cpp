@@ -1,4 +1,6 @@
-#include "compiler/analysis/locks.h"
+#include "compiler/analysis/kernel_aliasing.h"
+#include "compiler/analysis/waiting_loops.h"
+#include "compiler/specialize/machine_semantics.h"
 #include "compiler/specialize/retry_loops.h"
 #include "compiler/specialize/specialize.h"
 #include "ir_test.h"
@@ -25,6 +27,13 @@ protected:
       ret void)");
   }
 
+  std::optional<Wait> waitOf(const std::string &body, bool disjointBuffers = true) {
+    loopOf(body);
+    if (disjointBuffers) KernelAliasing::assumeDisjointBuffers(*kernel);
+    const auto loops = findWaitingLoops(*kernel);
+    return loops.empty() ? std::nullopt : std::optional(loops.front().kind);
+  }
+
   void specialize(Effort effort) {
     KernelSignature signature;
     signature.arguments.resize(kernel->arg_size());
@@ -32,52 +41,75 @@ protected:
   }
 };
 
-TEST_F(Specializing, ARetriedSwapBecomesACallAndIsNoLock) {
-  loopOf(R"(
+TEST_F(Specializing, ARetriedSwapBecomesACallThatNeverYields) {
+  markWaitingLoops(loopOf(R"(
     %doubled = shl i32 %k, 1
     %swap = cmpxchg ptr addrspace(1) %out, i32 %k, i32 %doubled monotonic monotonic
     %next = extractvalue {i32, i1} %swap, 0
-    %again = icmp ne i32 %next, %k)");
-  ASSERT_TRUE(mayTakeLocks(*kernel));
+    %again = icmp ne i32 %next, %k)"));
+  ASSERT_TRUE(callsPrimitive(*kernel, Primitive::Wait));
   outlineRetryLoops(*kernel, optimizer);
-  EXPECT_FALSE(mayTakeLocks(*kernel));
+  EXPECT_FALSE(callsPrimitive(*kernel, Primitive::Wait));
   EXPECT_THAT(textOf(*kernel), Not(HasSubstr("cmpxchg")));
 }
 
 TEST_F(Specializing, ASwapThatExpectsAFixedValueStaysALock) {
-  loopOf(R"(
+  EXPECT_EQ(waitOf(R"(
     %swap = cmpxchg ptr addrspace(1) %out, i32 0, i32 1 monotonic monotonic
     %next = extractvalue {i32, i1} %swap, 0
-    %again = icmp ne i32 %next, 0)");
+    %again = icmp ne i32 %next, 0)"),
+            Wait::Contest);
   outlineRetryLoops(*kernel, optimizer);
-  EXPECT_TRUE(mayTakeLocks(*kernel));
+  EXPECT_THAT(textOf(*kernel), HasSubstr("cmpxchg"));
 }
 
-TEST_F(Specializing, AnExchangeInACountedLoopIsNoLock) {
-  EXPECT_FALSE(mayTakeLocks(loopOf(R"(
+TEST_F(Specializing, AnExchangeThatDecidesNothingIsNoWait) {
+  EXPECT_EQ(waitOf(R"(
     %old = atomicrmw xchg ptr addrspace(1) %out, i32 %k monotonic
     %next = add i32 %k, 1
-    %again = icmp slt i32 %next, %n)")));
+    %again = icmp slt i32 %next, %n)"),
+            std::nullopt);
 }
 
-TEST_F(Specializing, DrawingTicketsUpToALimitIsNoLock) {
+TEST_F(Specializing, DrawingTicketsUpToALimitIsNoWait) {
   const std::string draw = "%next = atomicrmw add ptr addrspace(1) %out, i32 1 monotonic\n";
-  EXPECT_FALSE(mayTakeLocks(loopOf(draw + "%again = icmp slt i32 %next, %n")));
-  EXPECT_TRUE(mayTakeLocks(loopOf(draw + "%again = icmp sgt i32 %next, %n")));
+  EXPECT_EQ(waitOf(draw + "%again = icmp slt i32 %next, %n"), std::nullopt);
+  EXPECT_EQ(waitOf(draw + "%again = icmp sgt i32 %next, %n"), Wait::Poll);
 }
 
-TEST_F(Specializing, ProbingAHashTableNeedsNoYield) {
+TEST_F(Specializing, ALimitInMemoryIsNoWait) {
+  EXPECT_EQ(waitOf(R"(
+    %limit = load i32, ptr addrspace(1) %in
+    store i32 %k, ptr addrspace(1) %out
+    %next = add i32 %k, 1
+    %again = icmp slt i32 %next, %limit)"),
+            std::nullopt);
+}
+
+TEST_F(Specializing, FollowingLinksMayWaitOnlyIfTheKernelMayWriteThem) {
+  const std::string follow = R"(
+    %link = getelementptr i32, ptr addrspace(1) %in, i32 %k
+    %next = load i32, ptr addrspace(1) %link
+    store i32 %k, ptr addrspace(1) %out
+    %again = icmp ne i32 %next, 0)";
+  EXPECT_EQ(waitOf(follow), std::nullopt);
+  EXPECT_EQ(waitOf(follow, /*disjointBuffers=*/false), Wait::Search);
+}
+
+TEST_F(Specializing, APlainPollReadsInEveryRound) {
   loopOf(R"(
-    %slot = getelementptr i32, ptr addrspace(1) %out, i32 %k
-    %swap = cmpxchg ptr addrspace(1) %slot, i32 0, i32 %n monotonic monotonic
-    %owner = extractvalue {i32, i1} %swap, 0
-    %again = icmp ugt i32 %owner, %n
-    %following = add i32 %k, 1
-    %wrapped = and i32 %following, 1023
-    %next = select i1 %again, i32 %wrapped, i32 %k)");
-  ASSERT_FALSE(findWaitingLoops(*kernel).empty());
-  specialize(Effort::Normal);
-  EXPECT_TRUE(findWaitingLoops(*kernel).empty());
+    %next = load i32, ptr addrspace(1) %in
+    %again = icmp eq i32 %next, 0)");
+  specialize(Effort::High);
+  EXPECT_EQ(named("next")->getParent(), named<llvm::BasicBlock>("loop"));
+}
+
+TEST_F(Specializing, NothingIsAssumedOfOverflowOrAlignment) {
+  adoptMachineSemantics(parse(R"(
+    %product = mul nsw i32 %n, 1103515245
+    store i32 %product, ptr addrspace(1) %out, align 16
+    ret void)"));
+  EXPECT_THAT(textOf(*kernel), testing::AllOf(HasSubstr("mul i32"), HasSubstr("align 1\n")));
 }
 
 TEST_F(Specializing, ALargeLaunchUnrollsALoopToKeepASmallArrayInRegisters) {

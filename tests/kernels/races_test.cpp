@@ -1,0 +1,99 @@
+// Reads of memory that other work-items write, and races that programs get away with on GPUs.
+#include "support/cl_test.h"
+#include "tabulate.h"
+
+#include <cstdlib>
+
+namespace trefoil::test {
+namespace {
+
+using ::testing::Each;
+using RacyKernels = ClTest;
+
+TEST_F(RacyKernels, AValueThatOneWorkItemReadsAndOverwritesSurvivesABarrier) {
+  for (const std::string variable : {"local int carry;", "static global int carry;"}) {
+    auto out = zeros<cl_int>(256);
+    run(build("kernel void f(global int *out, int rounds) {" + variable + R"(
+          int me = get_local_id(0);
+          if (me == 0) carry = 1;
+          barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+          for (int round = 0; round < rounds; round++) {
+            int before = me == 0 ? carry : 0;
+            out[me] += 1;
+            if (me == 0) carry = before * 10;
+            barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+            out[me] += before;
+          }
+        })",
+              "-cl-std=CL3.0"),
+        {.global = 256, .local = 256}, out, cl_int{3});
+    EXPECT_EQ(read(out), tabulate(256, [](int i) { return i == 0 ? 114 : 3; })) << variable;
+  }
+}
+
+TEST_F(RacyKernels, TheCodeAfterALoopRunsOnceWheneverAWorkItemSeesTheFlag) {
+  constexpr int kWidth = 16384, kRows = 64;
+  auto kernel = build(R"(kernel void f(global int *visits, global const int *table,
+                                       global int *found, int rows, int key) {
+    int x = get_global_id(0);
+    for (int row = 0; row < rows; row++) {
+      if (table[row * get_global_size(0) + x] == key) *found = 1;
+      if (*found) break;
+    }
+    visits[x] += 1;
+  })");
+  auto visits = zeros<cl_int>(kWidth);
+  run(kernel, {.global = kWidth}, visits, buffer(tabulate(kWidth * kRows, std::identity())),
+      zeros<cl_int>(1), cl_int{kRows}, cl_int{5 * kWidth + 1000});
+  EXPECT_THAT(read(visits), Each(1));
+}
+
+TEST_F(RacyKernels, ARacyValueIsTheSameBeforeAndAfterABarrier) {
+  auto out = zeros<cl_int>(512);
+  run(build(R"(kernel void f(global int *out, global int *cell) {
+        int me = get_global_id(0), seen = *cell;
+        out[me] = seen;
+        *cell = me + 1;
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        out[me] -= seen;
+      })"),
+      {.global = 512, .local = 256}, out, zeros<cl_int>(1));
+  EXPECT_THAT(read(out), Each(0));
+}
+
+TEST_F(RacyKernels, ThirtyTwoWorkItemsRunInStepThroughVolatileLocalMemory) {
+  auto kernel = build(R"(kernel void f(global int *values) {
+    local int all[128];
+    int me = get_local_id(1) * get_local_size(0) + get_local_id(0), lane = me % 32;
+    volatile local int *v = all;
+    v[me] = values[get_group_id(0) * 128 + me];
+    for (int reach = 1; reach < 32; reach *= 2)
+      if (lane >= reach) v[me] += v[me - reach];
+    values[get_group_id(0) * 128 + me] = v[me];
+  })");
+  for (const size_t row : {128, 16, 4}) {
+    auto values = buffer(std::vector<cl_int>(384, 1));
+    run(kernel, {.global = {3 * row, 128 / row}, .local = {row, 128 / row}}, values);
+    EXPECT_EQ(read(values), tabulate(384, [](int i) { return i % 32 + 1; })) << row;
+  }
+}
+
+TEST_F(RacyKernels, EightNeighboursRunInStepThroughLocalMemory) {
+  if (std::getenv("TREFOIL_VECTOR_WIDTH")) GTEST_SKIP() << "the setting overrides this";
+  auto values = buffer(tabulate(128, std::identity()));
+  run(build(R"(kernel void f(global int *values) {
+        local int cells[16][8];
+        int x = get_local_id(0), y = get_local_id(1), sum = values[y * 8 + x];
+        for (int round = 0; round < 3; round++) {
+          cells[y][x] = sum;
+          barrier(CLK_LOCAL_MEM_FENCE);
+          sum = cells[y][7 - x] + 1;
+        }
+        values[y * 8 + x] = sum;
+      })"),
+      {.global = {8, 16}, .local = {8, 16}}, values);
+  EXPECT_EQ(read(values), tabulate(128, [](int i) { return (i ^ 7) + 3; }));
+}
+
+} // namespace
+} // namespace trefoil::test
