@@ -1,8 +1,8 @@
 find_package(TBB REQUIRED)
 
 add_library(trefoil_runtime STATIC
-  kernel_work.cpp machine.cpp partition.cpp replay.cpp run_now.cpp scheduler.cpp side_by_side.cpp
-  storage.cpp task_graph.cpp transfer.cpp workers.cpp)
+  head_start.cpp kernel_work.cpp machine.cpp partition.cpp replay.cpp run_now.cpp scheduler.cpp
+  side_by_side.cpp storage.cpp task_graph.cpp transfer.cpp workers.cpp)
 target_include_directories(trefoil_runtime PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(trefoil_runtime
   PUBLIC trefoil_contract trefoil_sanitizers

@@ -47,11 +47,17 @@ struct ChildOrder {
 };
 
 struct BlockCall {
+  /// Set in `numberAndFlag` for CLK_ENQUEUE_FLAGS_NO_WAIT.
+  static constexpr std::uint32_t kNoWait = 1U << 31;
+
+  std::uint32_t block() const { return numberAndFlag & ~kNoWait; }
+  bool waitsForParent() const { return (numberAndFlag & kNoWait) == 0; }
+
   const std::byte *captures;
   const std::uint64_t *localBytes; ///< One for each local pointer of the block.
   std::uint32_t captureBytes;
   std::uint32_t localCount;
-  std::uint32_t block;
+  std::uint32_t numberAndFlag;
 };
 
 enum class BlockQuery : std::uint8_t { GroupSize, GroupSizeMultiple, SubGroupCount, SubGroupSize };

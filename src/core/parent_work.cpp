@@ -5,6 +5,7 @@
 #include "core/child_graph.h"
 #include "core/failure_report.h"
 #include "core/trap_watch.h"
+#include "runtime/head_start.h"
 #include "runtime/side_by_side.h"
 
 #include <algorithm>
@@ -51,18 +52,37 @@ public:
     if (isTimed) endTime = Device::time();
   }
 
+  bool nextStage() noexcept override {
+    kernel_->nextStage();
+    status = kernel_->status;
+    return false;
+  }
+
   const void *defaultQueue() const noexcept override { return family_.defaultQueue.get(); }
 
   EnqueueStatus enqueueKernel(const ChildOrder &order, const ChildRange &range,
                               const BlockCall &call) noexcept override {
-    const BlockLaunch launch(*family_.program->blocks[call.block], range, family_.computeUnits);
-    return enqueue(order, launch.check(call), call.captureBytes, [&] {
+    CompiledKernel &block = *family_.program->blocks[call.block()];
+    const BlockLaunch launch(block, range, family_.computeUnits);
+    // A kernel that may wait might do so for this block, which then cannot wait for the next stage.
+    const bool getsHeadStart = startsInOrder && family_.computeUnits > 1 &&
+                               !call.waitsForParent() && order.waitCount == 0 &&
+                               !block.signature().enqueuesKernels;
+    const runtime::HeadStart *headStart = nullptr;
+    const EnqueueStatus outcome = enqueue(order, launch.check(call), call.captureBytes, [&] {
       auto child = std::make_shared<Member>(family_);
       auto work = launch.makeWork(call, family_.memory, *child, family_.trap);
       if (!work) return std::shared_ptr<Member>();
+      if (getsHeadStart) {
+        auto wrapped = std::make_unique<runtime::HeadStart>(std::move(work));
+        headStart = wrapped.get();
+        work = std::move(wrapped);
+      }
       child->adopt(std::move(work));
       return child;
     });
+    if (headStart && outcome == EnqueueStatus::Success) offer(*headStart);
+    return outcome;
   }
 
   EnqueueStatus enqueueMarker(const ChildOrder &order) noexcept override {
@@ -102,6 +122,14 @@ public:
   }
 
 private:
+  void offer(const runtime::HeadStart &child) const noexcept {
+    try {
+      child.offer(scheduler());
+    } catch (...) {
+      family_.noteFault();
+    }
+  }
+
   void withGraph(auto change) const noexcept {
     try {
       const std::lock_guard guard(family_.mutex);

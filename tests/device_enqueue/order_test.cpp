@@ -24,6 +24,19 @@ TEST_F(ChildOrder, ABlockSeesAllThatItsFlagWaitsFor) {
   EXPECT_THAT(read(sums), Each(6400));
 }
 
+TEST_F(ChildOrder, AKernelCanSpinUntilItsBlockHasRun) {
+  if (computeUnits() < 2) GTEST_SKIP() << "the block needs a compute unit of its own";
+  const Kernel kernel = parent(R"(kernel void f(global int *counts) {
+    enqueue_kernel(Q, CLK_ENQUEUE_FLAGS_WAIT_KERNEL, ndrange_1D(1), ^{ counts[2] = counts[1]; });
+    enqueue_kernel(Q, NOW, ndrange_1D(640, 64), ^{ atomic_inc(counts); });
+    while (atomic_or(counts, 0) < 640) {}
+    counts[1] = 7;
+  })");
+  const auto counts = zeros<cl_int>(3);
+  run(kernel, {.global = 1}, counts);
+  EXPECT_THAT(read(counts), ElementsAre(640, 7, 7));
+}
+
 TEST_F(ChildOrder, EventsWaitForDescendantsMarkersAndUsers) {
   const Kernel kernel = parent(R"(#define NOTE(digit) *log = *log * 10 + digit
     kernel void f(global int *log) {

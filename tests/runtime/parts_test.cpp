@@ -1,5 +1,7 @@
 // The few parts whose behaviour cannot be provoked or seen through the API.
+#include "core/event.h"
 #include "core/settings.h"
+#include "runtime/head_start.h"
 #include "runtime/machine.h"
 #include "runtime/partition.h"
 #include "runtime/replay.h"
@@ -109,6 +111,26 @@ TEST(Partition, UnitsThatMayWaitKeepTheirOrderInAReplay) {
     ASSERT_TRUE(replay->nextStage());
     EXPECT_EQ(isHandedOutInOrder(*replay), isInOrder);
   }
+}
+
+TEST(HeadStart, EachUnitRunsOnceWhetherBeforeOrInItsTurn) {
+  struct Counting final : runtime::Work {
+    explicit Counting(std::span<std::atomic<int>> runs) : runs(runs) { units = runs.size(); }
+    void run(std::uint64_t first, std::uint64_t end, unsigned) noexcept override {
+      for (auto &count : runs.subspan(first, end - first))
+        ++count;
+    }
+    std::span<std::atomic<int>> runs;
+  };
+  std::vector<std::atomic<int>> runs(100000);
+  runtime::HeadStart work(std::make_unique<Counting>(runs));
+  work.offer(scheduler());
+  while (runs[0] == 0)
+    std::this_thread::yield();
+  for (std::uint64_t first = 0; first < work.units; first += 100)
+    work.run(first, first + 100, 0);
+  EXPECT_FALSE(work.nextStage());
+  EXPECT_TRUE(std::ranges::all_of(runs, [](int count) { return count == 1; }));
 }
 
 runtime::CgroupLimits limitsOf(const std::map<std::string, std::string> &files) {

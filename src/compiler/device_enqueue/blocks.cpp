@@ -83,6 +83,9 @@ public:
     Value *number = numberOf(call.getArgOperand(entryAt));
     if (!number) return;
     builder.SetInsertPoint(&call);
+    number = builder.CreateOr(
+        number, builder.CreateSelect(builder.CreateIsNull(call.getArgOperand(1)),
+                                     builder.getInt32(BlockCall::kNoWait), builder.getInt32(0)));
     auto countAt = [&](bool isThere, unsigned index) {
       return isThere ? call.getArgOperand(index) : builder.getInt32(0);
     };
