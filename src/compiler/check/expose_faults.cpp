@@ -3,11 +3,14 @@
 #include "compiler/analysis/lane_operations.h"
 #include "compiler/analysis/primitives.h"
 #include "compiler/check/accesses.h"
+#include "compiler/check/spoilage.h"
 #include "compiler/check/vector_components.h"
 #include "compiler/library/builtin_names.h"
 #include "compiler/specialize/inliner.h"
 #include "contract/compiler.h"
 
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -18,7 +21,7 @@ using namespace llvm;
 namespace trefoil::compiler::check {
 namespace {
 
-constexpr StringLiteral kDivisionMarker = "trefoil.division";
+constexpr StringLiteral kDivisionMarker = "trefoil.division", kFencesMarker = "trefoil.fences";
 constexpr StringLiteral kDenseCopy = "trefoil.dense_copy", kPaddedCopy = "trefoil.padded_copy";
 
 void markDivision(Instruction &division) {
@@ -39,11 +42,84 @@ void markDivision(Instruction &division) {
                      isZero);
 }
 
+Value *operandOfMarker(const Instruction *instruction, StringRef marker) {
+  const auto *call = dyn_cast_or_null<CallInst>(instruction);
+  return call && call->getCalledOperand()->getName() == marker ? call->getArgOperand(0) : nullptr;
+}
+
+/// The barrier itself orders all memory, so the library drops the flags.
+void markFences(Function &barrier) {
+  Value *flags = barrier.getArg(0);
+  for (Instruction &instruction : instructions(barrier))
+    if (isPrimitive(&instruction, Primitive::Barrier) ||
+        asLaneOperation(&instruction) == LaneOperation::Sync) {
+      IRBuilder<> builder(&instruction);
+      builder.CreateCall(barrier.getParent()->getOrInsertFunction(
+                             kFencesMarker, builder.getVoidTy(), flags->getType()),
+                         flags);
+    }
+}
+
+/// The library asks no more of vloada_half4 than of vload_half4.
+void markAlignedHalves(Function &function, StringRef suffix) {
+  unsigned count = 0;
+  if (suffix.consumeInteger(10, count)) return;
+  for (Instruction &access : instructions(function))
+    if (const Value *pointer = getLoadStorePointerOperand(&access)) {
+      APInt inset(64, 0);
+      pointer->stripAndAccumulateConstantOffsets(function.getDataLayout(), inset, true);
+      demandAlignment(access, {uint8_t(2 * bit_ceil(count)), uint8_t(inset.getZExtValue())});
+    }
+}
+
 void markGroupCopy(Function &copy) {
   StringRef mark = copy.getName().contains("Dv3_") ? kPaddedCopy : kDenseCopy;
   for (Instruction &instruction : instructions(copy))
     if (instruction.mayReadOrWriteMemory())
       instruction.setMetadata(mark, MDNode::get(copy.getContext(), {}));
+}
+
+/// Whether the pointer leads into a variable without passing a struct, which might be packed.
+bool leadsIntoPlainArray(const Value *pointer) {
+  auto isPlain = [](const Type *type) {
+    while (type->isArrayTy())
+      type = type->getArrayElementType();
+    return !type->isStructTy();
+  };
+  while (isa<GEPOperator, AddrSpaceCastOperator>(pointer)) {
+    const auto *step = dyn_cast<GEPOperator>(pointer);
+    if (step && !isPlain(step->getSourceElementType())) return false;
+    pointer = cast<User>(pointer)->getOperand(0);
+  }
+  if (const auto *variable = dyn_cast<AllocaInst>(pointer))
+    return isPlain(variable->getAllocatedType());
+  const auto *variable = dyn_cast<GlobalVariable>(pointer);
+  return variable && isPlain(variable->getValueType());
+}
+
+/// For `*(local float4 *)&tile[i]`, Clang states what it knows from the array's declaration, and
+/// not what the type demands. Code from SPIR-V, which has no source, means what it states.
+void markCastsOfArrays(Function &function) {
+  const DISubprogram *source = function.getSubprogram();
+  if (!source || !source->getFile() || !source->getFile()->getSource()) return;
+  for (Instruction &access : instructions(function))
+    if (isa<LoadInst, StoreInst>(access) && !getLoadStoreType(&access)->isAggregateType() &&
+        leadsIntoPlainArray(getLoadStorePointerOperand(&access))) {
+      const uint64_t bytes = function.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
+      if (bytes > getLoadStoreAlignment(&access).value() && bytes <= kStrictestAlignment)
+        demandAlignment(access, {uint8_t(bit_ceil(bytes))});
+    }
+}
+
+/// Notes in a built-in function what the checks need to know of it once it is inlined.
+void markBuiltin(Function &function) {
+  StringRef name = sourceName(function.getName());
+  if (name.starts_with("async_work_group"))
+    markGroupCopy(function);
+  else if (is_contained({"barrier", "work_group_barrier", "sub_group_barrier"}, name))
+    markFences(function);
+  else if (name.consume_front("vloada_half") || name.consume_front("vstorea_half"))
+    markAlignedHalves(function, name);
 }
 
 /// Inlining folds a load from a constant table, even from beyond its end, unless it is volatile.
@@ -88,8 +164,7 @@ public:
       InlineFunctionInfo info;
       InlineFunction(*call, info); // flattenKernel reports a call that cannot be inlined.
     }
-    if (!isProgram(function) && sourceName(function.getName()).starts_with("async_work_group"))
-      markGroupCopy(function);
+    if (!isProgram(function)) markBuiltin(function);
     return sizes[&function] = function.getInstructionCount();
   }
 
@@ -100,15 +175,15 @@ private:
 
   bool needsChecks(const Function &function) const {
     auto isPointer = [](const Argument &argument) { return argument.getType()->isPointerTy(); };
-    auto isBarrier = [](const Instruction &instruction) {
-      return isPrimitive(&instruction, Primitive::Barrier) ||
-             asLaneOperation(&instruction) == LaneOperation::Sync;
+    auto involvesOthers = [](const Instruction &instruction) {
+      return isPrimitive(&instruction, Primitive::Barrier) || asLaneOperation(&instruction);
     };
     return isProgram(function) || any_of(function.args(), isPointer) ||
-           any_of(instructions(function), isBarrier);
+           any_of(instructions(function), involvesOthers) || isBestFollowedInline(function);
   }
 
   void prepare(Function &function) {
+    markCastsOfArrays(function);
     narrowVectorAccesses(function);
     for (Instruction &instruction : instructions(function))
       if (instruction.isIntDivRem()) markDivision(instruction);
@@ -120,9 +195,9 @@ private:
   DenseMap<const Function *, uint64_t> sizes;
 };
 
-/// SROA deletes an access that it sees to be out of bounds, but spares a variable whose offsets it
-/// does not know.
-void hideConstantOverruns(Function &kernel) {
+/// SROA deletes an access that it sees to be out of bounds, and dissolves a misaligned one, but
+/// spares a variable whose offsets it does not know.
+void hideConstantFaults(Function &kernel) {
   const DataLayout &layout = kernel.getDataLayout();
   for (Instruction &instruction : instructions(kernel))
     for (const Access &access : accessesOf(instruction)) {
@@ -132,10 +207,39 @@ void hideConstantOverruns(Function &kernel) {
       auto *bytes = dyn_cast<ConstantInt>(&*access.bytes);
       if (!variable || !bytes) continue;
       uint64_t size = variable->getAllocationSize(layout).value_or(TypeSize::getZero());
-      if (SaturatingAdd(offset.getZExtValue(), bytes->getZExtValue()) <= size) continue;
+      if (SaturatingAdd(offset.getZExtValue(), bytes->getZExtValue()) <= size &&
+          access.alignment.admits(offset.getZExtValue()))
+        continue;
       IRBuilder<> builder(&instruction);
       access.pointer->set(
           builder.CreatePtrAdd(*access.pointer, builder.CreateFreeze(builder.getInt64(0))));
+    }
+}
+
+/// SPIR-V loads a whole struct for the sake of one member, and the others may be unwritten.
+void loadMembersOneByOne(Function &kernel) {
+  for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&kernel))
+    for (Instruction &instruction : make_early_inc_range(*block)) {
+      auto *member = dyn_cast<ExtractValueInst>(&instruction);
+      if (!member) continue;
+      Value *value = FindInsertedValue(member->getAggregateOperand(), member->getIndices());
+      if (auto *whole = dyn_cast<LoadInst>(member->getAggregateOperand())) {
+        IRBuilder<> builder(whole);
+        SmallVector<Value *> path{builder.getInt32(0)};
+        for (unsigned index : member->indices())
+          path.push_back(builder.getInt32(index));
+        const int64_t offset =
+            kernel.getDataLayout().getIndexedOffsetInType(whole->getType(), path);
+        value = builder.CreateAlignedLoad(
+            member->getType(),
+            builder.CreatePtrAdd(whole->getPointerOperand(), builder.getInt64(offset)),
+            commonAlignment(whole->getAlign(), offset), whole->isVolatile());
+      }
+      if (!value) continue;
+      auto *source = dyn_cast<LoadInst>(member->getAggregateOperand());
+      member->replaceAllUsesWith(value);
+      member->eraseFromParent();
+      if (source && source->use_empty()) source->eraseFromParent();
     }
 }
 
@@ -165,16 +269,19 @@ void exposeFaults(Function &kernel, Optimizer &optimizer) {
     pinConstantLoads(function, false);
   removeUnusedDefinitions(*kernel.getParent());
   EliminateUnreachableBlocks(kernel);
-  hideConstantOverruns(kernel);
+  hideConstantFaults(kernel);
   optimizer.run(kernel, "sroa<preserve-cfg>");
+  loadMembersOneByOne(kernel);
   eraseDeadArithmetic(kernel);
   defineAddresses(kernel);
 }
 
 Value *markedZeroDivisor(const Instruction &instruction) {
-  const auto *call = dyn_cast<CallInst>(&instruction);
-  return call && call->getCalledOperand()->getName() == kDivisionMarker ? call->getArgOperand(0)
-                                                                        : nullptr;
+  return operandOfMarker(&instruction, kDivisionMarker);
+}
+
+Value *markedFences(const Instruction *instruction) {
+  return operandOfMarker(instruction, kFencesMarker);
 }
 
 GroupCopy groupCopyOf(const Instruction &access) {

@@ -2,46 +2,22 @@
 
 #include "compiler/analysis/lane_operations.h"
 #include "compiler/analysis/primitives.h"
-#include "compiler/check/accesses.h"
 #include "compiler/check/expose_faults.h"
-#include "compiler/check/pointer_origins.h"
-#include "compiler/check/private_traces.h"
+#include "compiler/check/image_calls.h"
+#include "compiler/check/spoilage.h"
 #include "compiler/check/unwritten_values.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
-#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/KnownBits.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
 
 namespace trefoil::compiler::check {
 namespace {
-
-/// Pointers go to the host as integers, whatever their address space.
-CallInst *callHost(IRBuilder<> &builder, StringRef symbol, Type *result,
-                   SmallVector<Value *, 8> arguments) {
-  for (Value *&argument : arguments)
-    if (argument->getType()->isPointerTy())
-      argument = builder.CreatePtrToInt(argument, builder.getInt64Ty());
-  auto types = map_to_vector(arguments, [](Value *argument) { return argument->getType(); });
-  FunctionCallee host = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
-      symbol, FunctionType::get(result, types, false));
-  CallInst *call = builder.CreateCall(host, arguments);
-  call->setDoesNotThrow();
-  return call;
-}
-
-Value *linearId(IRBuilder<> &builder, Primitive id, Primitive size) {
-  Value *linear = callPrimitive(builder, id, 2);
-  for (unsigned d : {1, 0}) {
-    linear = builder.CreateMul(linear, callPrimitive(builder, size, d));
-    linear = builder.CreateAdd(linear, callPrimitive(builder, id, d));
-  }
-  return linear;
-}
 
 /// Runs `access` only if `isAllowed`; its result is otherwise zero. Gives the place for the code
 /// that runs instead.
@@ -75,72 +51,35 @@ SmallPtrSet<const Instruction *, 32> findReleasable(Function &kernel) {
   return releasable;
 }
 
-/// SROA keeps the padding of a struct in variables of its own, and copies it along.
-bool copiesIntoPadding(const Instruction &instruction) {
-  const auto *copy = dyn_cast<MemTransferInst>(&instruction);
-  const auto *to = copy ? dyn_cast<AllocaInst>(getUnderlyingObject(copy->getRawDest())) : nullptr;
-  return to && to->getAllocatedType()->isArrayTy() &&
-         to->getAllocatedType()->getArrayElementType()->isIntegerTy(8);
+std::vector<Step> findSteps(Function &kernel) {
+  std::vector<Step> steps;
+  for (Instruction &instruction : instructions(kernel))
+    if (!passesSpoilage(instruction)) steps.push_back({&instruction});
+  return steps;
 }
-
-struct CheckedAccess : Access {
-  Origin origin;
-  uint32_t site = 0;
-  /// Set where the kernel can test the bounds by itself, and nothing else can go wrong.
-  std::optional<uint64_t> knownSize;
-  Value *verdict = nullptr; ///< Of a read that the host checks.
-};
-
-/// An instruction of the program that does more than compute a value.
-struct Step {
-  Instruction *instruction;
-  SmallVector<CheckedAccess, 1> accesses;
-};
 
 class Instrumenter {
 public:
   Instrumenter(Function &kernel, const KernelSignature &signature)
-      : kernel(kernel), origins(kernel, signature, table), releasable(findReleasable(kernel)) {}
+      : kernel(kernel), origins(kernel, signature, table), releasable(findReleasable(kernel)),
+        steps(findSteps(kernel)), spoilable(findSpoilableValues(kernel, origins)), host(kernel) {}
 
   void run() {
-    std::vector<Step> steps;
-    for (Instruction &instruction : instructions(kernel))
-      if (!passesTraces(instruction)) steps.push_back({&instruction});
-    enter();
-    for (Step &step : steps)
+    for (Step &step : steps) {
       for (const Access &access : accessesOf(*step.instruction))
         addAccess(step, access);
-    privateTraces.addLoads(kernel, origins, traces);
-    propagateTraces(kernel, traces);
-    privateTraces.addStores(traces);
-    // While the operands are still those that the traces are known for.
-    auto stored = map_to_vector(reverse(steps), [&](Step &step) { return checkOperands(step); });
+      checkImageCall(*step.instruction, origins, table, host);
+    }
+    declareVariables();
+    followUnwrittenValues(kernel, spoilable, steps, host);
     // Last first, as splitting a block moves the rest of it.
-    for (auto [step, trace] : zip_equal(reverse(steps), stored))
-      checkStep(step, trace);
-    item->setArgOperand(1, ConstantExpr::getPtrToInt(table.emit(*kernel.getParent()), wordType()));
+    for (const Step &step : reverse(steps))
+      checkStep(step);
+    host.finish();
+    host.setTable(table.emit(*kernel.getParent()));
   }
 
 private:
-  Type *wordType() const { return Type::getInt64Ty(kernel.getContext()); }
-
-  void enter() {
-    IRBuilder<> builder(&kernel.getEntryBlock(), kernel.getEntryBlock().getFirstInsertionPt());
-    builder.SetInsertPointPastAllocas(&kernel);
-    item = callHost(builder, kEnterSymbol, wordType(),
-                    {callPrimitive(builder, Primitive::Geometry), builder.getInt64(0),
-                     linearId(builder, Primitive::GroupId, Primitive::GroupCount),
-                     linearId(builder, Primitive::LocalId, Primitive::LocalSize),
-                     callPrimitive(builder, Primitive::ScratchBound, 0),
-                     callPrimitive(builder, Primitive::ScratchBound, 1)});
-  }
-
-  void notify(Instruction *before, StringRef symbol, SmallVector<Value *, 8> arguments = {}) {
-    IRBuilder<> builder(before);
-    arguments.insert(arguments.begin(), item);
-    callHost(builder, symbol, builder.getVoidTy(), arguments);
-  }
-
   Value *addSite(Action action, Instruction &instruction) {
     return IRBuilder<>(&instruction).getInt32(table.addSite({.action = action}, instruction));
   }
@@ -149,14 +88,19 @@ private:
     GroupCopy copy = groupCopyOf(instruction);
     auto *bytes = dyn_cast<ConstantInt>(&*access.bytes);
     bool isPlain = access.action == Action::Read || access.action == Action::Write;
-    return table.addSite({.bytes = bytes ? uint32_t(bytes->getZExtValue()) : 0,
-                          .action = access.action,
-                          .isByGroup = copy != GroupCopy::None,
-                          .mayHaveGaps = copy == GroupCopy::None ? isa<CallInst>(instruction)
-                                                                 : copy == GroupCopy::Padded,
-                          .mayRelease = releasable.contains(&instruction),
-                          .mayAcquire = !isPlain && !instruction.use_empty()},
-                         instruction);
+    Type *type = isa<LoadInst, StoreInst>(instruction) ? getLoadStoreType(&instruction) : nullptr;
+    return table.addSite(
+        {.bytes = bytes ? uint32_t(bytes->getZExtValue()) : 0,
+         .action = access.action,
+         .isByGroup = copy != GroupCopy::None,
+         .mayHaveGaps =
+             copy == GroupCopy::None ? !type || type->isAggregateType() : copy == GroupCopy::Padded,
+         .mayRelease = releasable.contains(&instruction),
+         .mayAcquire = !isPlain && !instruction.use_empty(),
+         .alignment = access.alignment.bytes,
+         .inset = access.alignment.inset,
+         .componentBytes = type ? componentBytesOf(type, kernel.getDataLayout()) : uint8_t(0)},
+        instruction);
   }
 
   void addAccess(Step &step, const Access &access) {
@@ -168,79 +112,65 @@ private:
       if (object.kind == ObjectKind::Unchecked) return;
       if (object.kind == ObjectKind::Private || (object.kind == ObjectKind::Constant && !writes))
         checked.knownSize = object.bytes;
+      origins.alignVariable(number->getZExtValue(), Align(access.alignment.bytes));
     }
     checked.site = addSite(access, *step.instruction);
     if (!writes && !checked.knownSize) {
       IRBuilder<> builder(step.instruction);
-      checked.verdict = callHost(builder, kReadSymbol, wordType(), describe(builder, checked));
-      unsigned space = access.pointer->get()->getType()->getPointerAddressSpace();
-      if ((space == kLocal || space == kGeneric) && !copiesIntoPadding(*step.instruction))
-        traces[step.instruction] = builder.CreateAnd(checked.verdict, ~kRefused);
+      checked.verdict = host.ask(builder, kReadSymbol, describe(builder, checked));
     }
     step.accesses.push_back(checked);
   }
 
-  SmallVector<Value *, 8> describe(IRBuilder<> &builder, const CheckedAccess &access) const {
-    // Without its address, a variable can still end up in registers.
-    Value *address = access.knownSize ? builder.getInt64(0) : access.pointer->get();
-    return {item,
-            builder.getInt32(access.site),
-            access.origin.object,
-            access.origin.offset,
-            address,
-            builder.CreateZExt(access.bytes, wordType())};
+  void declareVariables() {
+    for (auto [object, variable] : origins.reachableVariables()) {
+      auto *definition = dyn_cast<Instruction>(variable);
+      IRBuilder<> builder(definition && !definition->comesBefore(host.start())
+                              ? definition->getNextNode()
+                              : host.start());
+      host.tell(builder, kDeclareSymbol, {builder.getInt32(object), variable});
+    }
   }
 
-  /// The host makes the plain writes that it checks, so that it can compare values.
-  static bool isWrittenByHost(const Step &step) {
-    return isa<StoreInst, MemTransferInst>(step.instruction) && !step.accesses.empty() &&
-           step.accesses.back().action == Action::Write && !step.accesses.back().knownSize;
+  void checkBarrier(Instruction &barrier) {
+    IRBuilder<> builder(&barrier);
+    // Those within work-group functions and wait_group_events have no flags.
+    Value *fences = markedFences(barrier.getPrevNode());
+    if (!fences) fences = builder.getInt32(kAllFences);
+    Value *site = addSite(Action::Barrier, barrier);
+    const bool isOfGroup = isPrimitive(&barrier, Primitive::Barrier);
+    if (isOfGroup) host.tell(builder, kArriveSymbol, {site});
+    builder.SetInsertPoint(barrier.getNextNode());
+    if (isOfGroup)
+      host.tell(builder, kResumeSymbol, {fences});
+    else
+      host.tell(builder, kSubGroupBarrierSymbol, {site, fences});
   }
 
-  /// Reports the use of unwritten values. Gives instead the trace of a value that the host writes,
-  /// since it may only be going back to local memory.
-  Value *checkOperands(const Step &step) {
-    Instruction &instruction = *step.instruction;
-    SmallVector<Value *, 2> used;
-    for (Value *operand : instruction.operands())
-      used.push_back(traces.lookup(operand));
-    // A call that reads memory copies it elsewhere.
-    if (isa<CallInst>(instruction)) used.insert(used.begin(), traces.lookup(&instruction));
-    Value *stored = isWrittenByHost(step) ? std::exchange(used.front(), nullptr) : nullptr;
-    if (privateTraces.keepsTrace(instruction)) used.front() = nullptr;
-    for (Value *trace : used)
-      if (trace) {
-        Value *isSpoiled = IRBuilder<>(&instruction).CreateIsNotNull(trace);
-        notify(SplitBlockAndInsertIfThen(isSpoiled, instruction.getIterator(), false),
-               kUseUnwrittenSymbol, {trace});
-      }
-    return stored ? stored : ConstantInt::get(wordType(), 0);
-  }
-
-  void checkStep(const Step &step, Value *storedTrace) {
+  void checkStep(const Step &step) {
     Instruction &instruction = *step.instruction;
     if (Value *isZero = markedZeroDivisor(instruction)) {
-      Value *site = addSite(Action::Division, instruction);
-      notify(SplitBlockAndInsertIfThen(isZero, instruction.getIterator(), false),
-             kDivideByZeroSymbol, {site});
+      IRBuilder<> builder(&instruction);
+      host.tellIf(builder, isZero, kDivideByZeroSymbol, {addSite(Action::Division, instruction)});
       instruction.eraseFromParent();
-    } else if (isPrimitive(&instruction, Primitive::Barrier)) {
-      notify(&instruction, kArriveSymbol, {addSite(Action::Barrier, instruction)});
-      notify(instruction.getNextNode(), kResumeSymbol);
-    } else if (asLaneOperation(&instruction) == LaneOperation::Sync) {
-      notify(instruction.getNextNode(), kSubGroupBarrierSymbol);
+    } else if (markedFences(&instruction)) {
+      instruction.eraseFromParent();
+    } else if (isPrimitive(&instruction, Primitive::Barrier) ||
+               asLaneOperation(&instruction) == LaneOperation::Sync) {
+      checkBarrier(instruction);
     }
     for (const CheckedAccess &access : step.accesses) {
       IRBuilder<> builder(&instruction);
       if (access.knownSize) {
         checkBounds(instruction, access);
+        checkAlignment(instruction, access);
       } else if (access.verdict) {
         guard(instruction, builder.CreateICmpNE(access.verdict, builder.getInt64(kRefused)));
       } else {
-        SmallVector<Value *, 8> arguments = describe(builder, access);
-        bool byHost = isWrittenByHost(step);
-        arguments.append({byHost ? sourceOf(instruction) : builder.getInt64(0), storedTrace});
-        Value *verdict = callHost(builder, kWriteSymbol, wordType(), arguments);
+        Arguments arguments = describe(builder, access);
+        bool byHost = step.isWrittenByHost();
+        arguments.push_back(byHost ? sourceOf(instruction) : builder.getInt64(0));
+        Value *verdict = host.ask(builder, kWriteSymbol, arguments);
         if (byHost)
           instruction.eraseFromParent();
         else
@@ -251,7 +181,7 @@ private:
 
   void checkBounds(Instruction &instruction, const CheckedAccess &access) {
     IRBuilder<> builder(&instruction);
-    SmallVector<Value *, 8> arguments = describe(builder, access);
+    Arguments arguments = describe(builder, access);
     Value *size = builder.getInt64(*access.knownSize), *bytes = arguments.back();
     Value *fits = builder.CreateICmpULE(bytes, size);
     fits = builder.CreateAnd(
@@ -259,15 +189,25 @@ private:
     if (fits == builder.getTrue()) return;
     // The host finds the same fault, and words it after the site's action.
     builder.SetInsertPoint(guard(instruction, fits));
-    callHost(builder, kReadSymbol, wordType(), arguments);
+    host.ask(builder, kReadSymbol, arguments);
+  }
+
+  void checkAlignment(Instruction &instruction, const CheckedAccess &access) {
+    const auto [bytes, inset] = access.alignment;
+    const KnownBits offset = computeKnownBits(access.origin.offset, kernel.getDataLayout());
+    if (inset % bytes == 0 && offset.countMinTrailingZeros() >= Log2_32(bytes)) return;
+    IRBuilder<> builder(&instruction);
+    Value *excess = builder.CreateAnd(
+        builder.CreateSub(access.origin.offset, builder.getInt64(inset)), bytes - 1);
+    host.tellIf(builder, builder.CreateIsNotNull(excess), kMisalignedSymbol,
+                describe(builder, access));
   }
 
   /// The address of the bytes that a store or copy writes.
   Value *sourceOf(Instruction &write) {
     if (auto *copy = dyn_cast<MemTransferInst>(&write)) return copy->getRawSource();
     Value *value = cast<StoreInst>(write).getValueOperand();
-    AllocaInst *&slot = slots[value->getType()];
-    if (!slot) slot = IRBuilder<>(&kernel.getEntryBlock().front()).CreateAlloca(value->getType());
+    AllocaInst *slot = host.slotFor(value->getType());
     IRBuilder<>(&write).CreateStore(value, slot);
     return slot;
   }
@@ -275,11 +215,11 @@ private:
   Function &kernel;
   TableBuilder table;
   PointerOrigins origins;
+  // These three look at the kernel as it is before `host` inserts the first call.
   SmallPtrSet<const Instruction *, 32> releasable;
-  Traces traces;
-  PrivateTraces privateTraces;
-  DenseMap<Type *, AllocaInst *> slots;
-  CallInst *item = nullptr; ///< Gives the host's state for this work-item.
+  std::vector<Step> steps;
+  SpoilableValues spoilable;
+  HostCalls host;
 };
 
 } // namespace

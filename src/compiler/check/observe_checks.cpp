@@ -10,7 +10,7 @@ namespace {
 /// What the threads of a launch share.
 struct Run {
   Run(Launch known, const std::string &logFile)
-      : launch(std::move(known)), globalShadow(GroupChecker::globalWords(launch)),
+      : launch(std::move(known)), globalShadow(RaceFinder::globalWords(launch)),
         reports(launch, logFile) {}
 
   const Launch launch;
@@ -77,6 +77,10 @@ WorkItem *enter(const Geometry *geometry, const Table *table, std::uint64_t grou
   return &checker.enter(group, item, localBegin, localEnd);
 }
 
+void declare(WorkItem *item, std::uint32_t object, std::uintptr_t address) noexcept {
+  item->variables.push_back({object, address});
+}
+
 Verdict read(WorkItem *item, std::uint32_t site, std::uint32_t object, std::uint64_t offset,
              std::uintptr_t address, std::uint64_t bytes) noexcept {
   GroupChecker &checker = *item->checker;
@@ -84,14 +88,44 @@ Verdict read(WorkItem *item, std::uint32_t site, std::uint32_t object, std::uint
 }
 
 Verdict write(WorkItem *item, std::uint32_t site, std::uint32_t object, std::uint64_t offset,
-              std::uintptr_t address, std::uint64_t bytes, const void *value,
-              Verdict trace) noexcept {
+              std::uintptr_t address, std::uint64_t bytes, const void *value) noexcept {
   GroupChecker &checker = *item->checker;
-  return checker.write(checker.resolve({*item, site, object, offset, address, bytes}), value,
-                       trace);
+  return checker.write(checker.resolve({*item, site, object, offset, address, bytes}), value);
 }
 
-void useUnwritten(WorkItem *item, Verdict trace) noexcept { item->checker->useUnwritten(trace); }
+/// In a variable whose address the kernel keeps to itself, and which is aligned for any access.
+void misaligned(WorkItem *item, std::uint32_t site, std::uint32_t object, std::uint64_t offset,
+                std::uintptr_t, std::uint64_t bytes) noexcept {
+  item->checker->checkAlignment({*item, site, object, offset, offset, bytes});
+}
+
+void image(WorkItem *item, std::uint32_t site, std::uint32_t object, std::uint32_t sampler,
+           std::uint32_t x, std::uint32_t y, std::uint32_t z, std::uint32_t isUsed,
+           const Colour *colour) noexcept {
+  item->checker->accessImage(*item, site, object, {sampler, {x, y, z}}, isUsed, colour);
+}
+
+void loadSpoiled(WorkItem *item, std::uint32_t site, std::uint32_t object, std::uint64_t offset,
+                 std::uintptr_t address, std::uint64_t bytes, SpoiledValue *value) noexcept {
+  GroupChecker &checker = *item->checker;
+  checker.loadSpoiled(checker.resolve({*item, site, object, offset, address, bytes}), *value);
+}
+
+void storeSpoiled(WorkItem *item, std::uint32_t site, std::uint32_t object, std::uint64_t offset,
+                  std::uintptr_t address, std::uint64_t bytes, const SpoiledValue *value) noexcept {
+  GroupChecker &checker = *item->checker;
+  checker.storeSpoiled(checker.resolve({*item, site, object, offset, address, bytes}), *value);
+}
+
+void copySpoiled(WorkItem *item, std::uint32_t site, std::uint32_t object, std::uint64_t offset,
+                 std::uintptr_t address, std::uint64_t bytes, std::uint32_t toObject,
+                 std::uint64_t toOffset, std::uintptr_t toAddress) noexcept {
+  GroupChecker &checker = *item->checker;
+  checker.copySpoiled(checker.resolve({*item, site, object, offset, address, bytes}),
+                      checker.resolve({*item, site, toObject, toOffset, toAddress, bytes}));
+}
+
+void useUnwritten(WorkItem *item, Trace trace) noexcept { item->checker->useUnwritten(trace); }
 
 void divideByZero(WorkItem *item, std::uint32_t site) noexcept {
   item->checker->divideByZero(*item, site);
@@ -99,11 +133,13 @@ void divideByZero(WorkItem *item, std::uint32_t site) noexcept {
 
 void arrive(WorkItem *item, std::uint32_t site) noexcept { item->waitsAt = site; }
 
-void resume(WorkItem *item) noexcept {
-  if (item->waitsAt != kNoSite) item->checker->passBarrier(*item);
+void resume(WorkItem *item, Fences fences) noexcept {
+  if (item->waitsAt != kNoSite) item->checker->passBarrier(*item, fences);
 }
 
-void subGroupBarrier(WorkItem *item) noexcept { item->checker->passSubGroupBarrier(*item); }
+void subGroupBarrier(WorkItem *item, std::uint32_t site, Fences fences) noexcept {
+  item->checker->passSubGroupBarrier(*item, site, fences);
+}
 
 } // namespace
 } // namespace trefoil::compiler::check
@@ -115,8 +151,14 @@ void addCheckSymbols(llvm::StringMap<void *> &symbols) {
     symbols[name] = reinterpret_cast<void *>(function);
   };
   add(check::kEnterSymbol, check::enter);
+  add(check::kDeclareSymbol, check::declare);
   add(check::kReadSymbol, check::read);
   add(check::kWriteSymbol, check::write);
+  add(check::kMisalignedSymbol, check::misaligned);
+  add(check::kImageSymbol, check::image);
+  add(check::kLoadSpoiledSymbol, check::loadSpoiled);
+  add(check::kStoreSpoiledSymbol, check::storeSpoiled);
+  add(check::kCopySpoiledSymbol, check::copySpoiled);
   add(check::kUseUnwrittenSymbol, check::useUnwritten);
   add(check::kDivideByZeroSymbol, check::divideByZero);
   add(check::kArriveSymbol, check::arrive);

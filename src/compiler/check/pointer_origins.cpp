@@ -4,6 +4,7 @@
 #include "compiler/check/expose_faults.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/CaptureTracking.h>
 #include <llvm/Analysis/Utils/Local.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/FormatVariadic.h>
@@ -30,6 +31,7 @@ uint32_t addArgument(TableBuilder &table, const Argument &argument, const Argume
   case ArgumentKind::GlobalPointer: return add(ObjectKind::Argument, "global");
   case ArgumentKind::ConstantPointer: return add(ObjectKind::Argument, "constant");
   case ArgumentKind::LocalPointer: return add(ObjectKind::Argument, "local");
+  case ArgumentKind::Image: return add(ObjectKind::Image, "image");
   case ArgumentKind::Value: return add(ObjectKind::Private, "private");
   default: return table.addObject(ObjectKind::Unchecked, 0, "");
   }
@@ -41,12 +43,22 @@ PointerOrigins::PointerOrigins(Function &kernel, const KernelSignature &signatur
                                TableBuilder &table)
     : kernel(kernel), table(table) {
   table.addObject(ObjectKind::Unknown, 0, "");
+  table.addObject(ObjectKind::Unknown, 0, "");
   table.addObject(ObjectKind::Unchecked, 0, "");
   for (auto [argument, slot] : zip_equal(kernel.args(), signature.arguments))
     origins[&argument] = startOf(addArgument(table, argument, slot));
   // Local variables get low numbers, which fit the trace of a read.
   for (GlobalVariable &variable : kernel.getParent()->globals())
     if (variable.getAddressSpace() == kLocal) of(&variable);
+
+  // Now, before the checks pass addresses to the host.
+  auto addIfEscaping = [&](Value &variable) {
+    if (PointerMayBeCaptured(&variable, /*ReturnCaptures=*/true)) escaping.push_back(&variable);
+  };
+  for (Argument &argument : kernel.args())
+    if (argument.hasByValAttr()) addIfEscaping(argument);
+  for (Instruction &instruction : kernel.getEntryBlock())
+    if (isa<AllocaInst>(instruction)) addIfEscaping(instruction);
 }
 
 Origin PointerOrigins::startOf(uint32_t object) const {
@@ -89,8 +101,12 @@ Origin PointerOrigins::of(Value *pointer) {
 }
 
 Origin PointerOrigins::derive(Value *pointer) {
-  if (auto *variable = dyn_cast<GlobalVariable>(pointer)) return startOf(addVariable(*variable));
-  if (auto *variable = dyn_cast<AllocaInst>(pointer)) return startOf(addVariable(*variable));
+  if (isa<GlobalVariable, AllocaInst>(pointer)) {
+    const uint32_t object = isa<AllocaInst>(pointer) ? addVariable(*cast<AllocaInst>(pointer))
+                                                     : addVariable(*cast<GlobalVariable>(pointer));
+    variables[object] = pointer;
+    return startOf(object);
+  }
   if (auto *phi = dyn_cast<PHINode>(pointer)) return merge(*phi);
   if (isa<AddrSpaceCastOperator, FreezeInst>(pointer))
     return of(cast<User>(pointer)->getOperand(0));
@@ -108,9 +124,10 @@ Origin PointerOrigins::derive(Value *pointer) {
     return {builder.CreateSelect(select->getCondition(), first.object, second.object),
             builder.CreateSelect(select->getCondition(), first.offset, second.offset)};
   }
-  bool isUnchecked =
-      asPrimitive(pointer) || pointer->getType()->getPointerAddressSpace() == kPrivate;
-  return startOf(isUnchecked ? kUncheckedObject : kUnknownObject);
+  if (asPrimitive(pointer)) return startOf(kUncheckedObject);
+  const unsigned space = pointer->getType()->getPointerAddressSpace();
+  hasUnknownPrivate |= space == kPrivate || space == kGeneric;
+  return startOf(space == kPrivate ? kUnknownPrivateObject : kUnknownObject);
 }
 
 Origin PointerOrigins::merge(PHINode &phi) {
@@ -128,6 +145,23 @@ Origin PointerOrigins::merge(PHINode &phi) {
     object->eraseFromParent();
   }
   return merged;
+}
+
+void PointerOrigins::alignVariable(uint32_t object, Align alignment) {
+  Value *variable = variables.lookup(object);
+  if (auto *own = dyn_cast_or_null<AllocaInst>(variable))
+    own->setAlignment(std::max(own->getAlign(), alignment));
+  else if (auto *shared = dyn_cast_or_null<GlobalVariable>(variable);
+           shared && shared->hasLocalLinkage())
+    shared->setAlignment(std::max(shared->getPointerAlignment(kernel.getDataLayout()), alignment));
+}
+
+SmallVector<std::pair<uint32_t, Value *>> PointerOrigins::reachableVariables() {
+  SmallVector<std::pair<uint32_t, Value *>> reachable;
+  if (!hasUnknownPrivate) return reachable;
+  for (Value *variable : escaping)
+    reachable.emplace_back(cast<ConstantInt>(&*of(variable).object)->getZExtValue(), variable);
+  return reachable;
 }
 
 void PointerOrigins::noteWrite(const Origin &origin) {

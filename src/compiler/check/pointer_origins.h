@@ -26,6 +26,13 @@ public:
   /// Notes in the table that every object which `origin` can stand for is written.
   void noteWrite(const Origin &origin);
 
+  /// Makes a variable so well aligned that its offsets tell whether an access is.
+  void alignVariable(std::uint32_t object, llvm::Align alignment);
+
+  /// The private variables that a pointer of unknown origin may lead to, and their numbers.
+  /// Needs the origins of all accesses.
+  llvm::SmallVector<std::pair<std::uint32_t, llvm::Value *>> reachableVariables();
+
 private:
   Origin derive(llvm::Value *pointer);
   Origin merge(llvm::PHINode &phi);
@@ -37,6 +44,9 @@ private:
   TableBuilder &table;
   llvm::DenseMap<const llvm::Value *, Origin> origins;
   llvm::SmallPtrSet<const llvm::Value *, 16> written;
+  llvm::DenseMap<std::uint32_t, llvm::Value *> variables;
+  llvm::SmallVector<llvm::Value *> escaping; ///< Private variables whose address may be stored.
+  bool hasUnknownPrivate = false;
 };
 
 } // namespace trefoil::compiler::check

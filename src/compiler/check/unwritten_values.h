@@ -1,21 +1,20 @@
-// Follows values that may have been read from unwritten local memory.
+// Follows values that may have been read from unwritten local memory, and reports their use.
 #pragma once
 
-#include <llvm/ADT/DenseMap.h>
-#include <llvm/IR/Function.h>
+#include "compiler/check/host_calls.h"
+#include "compiler/check/spoilable_values.h"
 
 namespace trefoil::compiler::check {
 
-/// For each value, one that holds the trace of the read that spoiled it (see Verdict), or 0.
-using Traces = llvm::DenseMap<const llvm::Value *, llvm::Value *>;
+/// Site::componentBytes for a load or store of this type.
+std::uint8_t componentBytesOf(llvm::Type *type, const llvm::DataLayout &layout);
 
-/// Whether the instruction only computes a value, and so passes traces on instead of using them.
-bool passesTraces(const llvm::Instruction &instruction);
-
-/// Extends `traces` from some loads to all that is computed from them.
-///
-/// Why: Correct scans and tiled kernels read past the valid part of a local array, and then drop
-///      the value. Only a read whose value is used is a fault.
-void propagateTraces(llvm::Function &kernel, Traces &traces);
+/// Needs:      The verdicts of all reads, and steps that are otherwise as the program has them.
+/// Guarantees: The kernel knows which bits of each value are spoiled, and the host those of local
+///             and private memory. A step whose operand has such a bit is reported.
+/// Why:        Correct scans and tiled kernels read past the valid part of a local array, and then
+///             drop the value. Only a read whose value is used is a fault.
+void followUnwrittenValues(llvm::Function &kernel, const SpoilableValues &spoilable,
+                           llvm::ArrayRef<Step> steps, HostCalls &host);
 
 } // namespace trefoil::compiler::check

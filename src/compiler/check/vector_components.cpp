@@ -1,6 +1,7 @@
 #include "compiler/check/vector_components.h"
 
 #include "compiler/address_spaces.h"
+#include "compiler/check/accesses.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -18,10 +19,13 @@ public:
       : builder(&whole), whole(whole), element(getLoadStoreType(&whole)->getScalarType()) {}
 
   Value *load(Value *index) {
-    return builder.CreateAlignedLoad(element, addressOf(index), alignment(), whole.isVolatile());
+    return keepDemand(
+        builder.CreateAlignedLoad(element, addressOf(index), alignment(), whole.isVolatile()),
+        index);
   }
   void store(Value *index, Value *value) {
-    builder.CreateAlignedStore(value, addressOf(index), alignment(), whole.isVolatile());
+    keepDemand(builder.CreateAlignedStore(value, addressOf(index), alignment(), whole.isVolatile()),
+               index);
   }
 
   IRBuilder<> builder;
@@ -29,6 +33,14 @@ public:
 private:
   Value *addressOf(Value *index) {
     return builder.CreateGEP(element, getLoadStorePointerOperand(&whole), index);
+  }
+  /// The vector must be aligned as a whole, whichever component is touched.
+  Instruction *keepDemand(Instruction *part, Value *index) {
+    if (auto *number = dyn_cast<ConstantInt>(index))
+      demandAlignment(*part,
+                      {accessesOf(whole).front().alignment.bytes,
+                       uint8_t(number->getZExtValue() * element->getScalarSizeInBits() / 8)});
+    return part;
   }
   Align alignment() const {
     return commonAlignment(getLoadStoreAlignment(&whole), element->getScalarSizeInBits() / 8);

@@ -71,13 +71,21 @@ Value *builtInVariable(Bypassed &at) {
   return at.CreateAddrSpaceCast(copy, at.resultType);
 }
 
-/// A barrier orders all memory here, whatever its flags.
+/// A barrier orders all memory here. Its flags matter only to the checks for races.
 Value *barrier(Bypassed &at) {
-  constexpr std::uint32_t kAllFences = 7;
+  // In the order of the bits of cl_mem_fence_flags.
+  constexpr std::uint32_t kMemories[] = {spv::MemorySemanticsWorkgroupMemoryMask,
+                                         spv::MemorySemanticsCrossWorkgroupMemoryMask,
+                                         spv::MemorySemanticsImageMemoryMask};
+  Value *flags = at.getInt32(0);
+  for (const auto &[bit, memory] : enumerate(kMemories)) {
+    Value *isNamed = at.CreateIsNotNull(at.CreateAnd(at.integer(2), memory));
+    flags = at.CreateOr(at.CreateShl(at.CreateZExt(isNamed, at.getInt32Ty()), bit), flags);
+  }
   const std::uint64_t scope = at.constant(0);
   at.require(scope == spv::ScopeWorkgroup || scope == spv::ScopeSubgroup);
   return at.callBuiltin(mangled(scope == spv::ScopeSubgroup ? "sub_group_barrier" : "barrier", "j"),
-                        at.getVoidTy(), at.getInt32(kAllFences));
+                        at.getVoidTy(), flags);
 }
 
 Value *copyByGroup(Bypassed &at) {

@@ -1,6 +1,8 @@
 // Each kernel runs correctly first, and then with an argument that makes it go wrong.
 #include "check_test.h"
 
+#include <sys/mman.h>
+
 namespace trefoil::test {
 namespace {
 
@@ -155,6 +157,45 @@ TEST_F(Bounds, NullPointersAreNotFollowed) {
   EXPECT_THAT(reportsOf(kernel, {1}, Memory(), cl_ulong{0}, 1), isOneReport("which is null"));
   EXPECT_THAT(reportsOf(kernel, {1}, Memory(), cl_ulong{0}, 2),
               isOneReport("write through a null pointer"));
+}
+
+TEST_F(Bounds, PointersThatWouldCrashAreNotFollowed) {
+  auto kernel = build(R"(kernel void wild(global int *out, ulong address, int writes) {
+    global int *p = (global int *)address;
+    if (writes) *p = 1;
+    else *out = *p + 2;
+  })");
+  void *page = mmap(nullptr, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  const auto address = reinterpret_cast<cl_ulong>(page);
+  auto out = ints(1);
+  EXPECT_EQ(reportsOf(kernel, {1}, out, address, 1), "");
+  mprotect(page, 4096, PROT_READ);
+  EXPECT_EQ(reportsOf(kernel, {1}, out, address, 0), "");
+  EXPECT_THAT(read(out), ElementsAre(3));
+  EXPECT_THAT(reportsOf(kernel, {1}, out, address, 1),
+              isOneReport("write through an invalid pointer"));
+  mprotect(page, 4096, PROT_NONE);
+  EXPECT_THAT(reportsOf(kernel, {1}, out, address, 0),
+              isOneReport("read through an invalid pointer", fmt::format("{:#x}", address)));
+  run(kernel, {1}, out, cl_ulong{0xdead} << 48, 0);
+  EXPECT_THAT(read(out), ElementsAre(2));
+  munmap(page, 4096);
+}
+
+TEST_F(Bounds, APrivatePointerFromMemoryKeepsToItsVariable) {
+  auto kernel = build(R"(kernel void rows(global int *out, int pick, long i) {
+    int first[4] = {1, 2, 3, 4};
+    int second[4] = {5, 6, 7, 8};
+    int *rows[2] = {first, second};
+    rows[pick][i] = 9;
+    out[get_global_id(0)] = first[3] + second[3];
+  })");
+  auto out = ints(4);
+  EXPECT_EQ(reportsOf(kernel, {4, 4}, out, 1, cl_long{3}), "");
+  EXPECT_THAT(read(out), Each(13));
+  EXPECT_THAT(reportsOf(kernel, {4, 4}, out, 1, cl_long{1} << 36),
+              isOneReport("out-of-bounds write", "private variable declared at <source>:3"));
+  EXPECT_THAT(read(out), Each(12));
 }
 
 TEST_F(Bounds, APointerFromMemoryHasTheBoundsOfWhatItPointsInto) {

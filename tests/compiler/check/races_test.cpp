@@ -54,13 +54,89 @@ TEST_F(Races, NeighbouringBytesAndComponentsAreApart) {
     if (i == 1) pairs->y = 2;
   })");
   EXPECT_EQ(reportsOf(kernel, {16}, ints(8), ints(2), 1), "");
-  EXPECT_THAT(reportsOf(kernel, {2}, ints(8), ints(2), 31), isOneReport("1 byte at offset 31"));
+  EXPECT_THAT(reportsOf(kernel, {2}, ints(8), ints(2), 31),
+              isOneReport("<source>:3:", "<source>:4:", "'a'"));
 }
 
 TEST_F(Races, WritesOfOneValueAreHarmless) {
   auto kernel = build("kernel void flag(global int *f, int k) { *f = 1 + k * get_global_id(0); }");
   EXPECT_EQ(reportsOf(kernel, {1 << 16}, ints(1), 0), "");
   EXPECT_THAT(reportsOf(kernel, {2}, ints(1), 1), isOneReport("write by", "the write by"));
+}
+
+TEST_F(Races, GroupsThatRunSideBySideMissNoRace) {
+  auto kernel = build(R"(kernel void abreast(global int *a, int n, int k) {
+    for (int i = 0; i < n; i++) a[i] = 1 + k * get_global_id(0);
+  })");
+  constexpr int kCount = 200'000;
+  EXPECT_EQ(reportsOf(kernel, {2, 1}, ints(kCount), kCount, 0), "");
+  EXPECT_THAT(reportsOf(kernel, {2, 1}, ints(kCount), kCount, 1),
+              isOneReport("occurred 200000 times"));
+}
+
+TEST_F(Races, WhoeverRepeatsAWriteMayReadItButNotChangeIt) {
+  auto kernel = build(R"(kernel void again(global int *f, global int *out, int changer) {
+    *f = 7;
+    out[get_global_id(0)] = *f;
+    if (get_global_id(0) == changer) *f = 8;
+  })");
+  EXPECT_EQ(reportsOf(kernel, {1 << 15, 1}, ints(1), ints(1 << 15), -1), "");
+  EXPECT_THAT(reportsOf(kernel, {2, 1}, ints(1), ints(2), 1), HasSubstr("<source>:4:"));
+}
+
+TEST_F(Races, OnesOwnAccessDoesNotHideAnothers) {
+  auto kernel = build(R"(kernel void hide(global int *a, global int *out, int what) {
+    int i = get_global_id(0);
+    out[i] = a[0];
+    atomic_inc(a + 1);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (i == 0 && what == 1) a[0] = 1;
+    if (i == 0 && what == 2) out[0] = a[1];
+  })");
+  EXPECT_EQ(reportsOf(kernel, {2, 2}, ints(2), ints(2), 0), "");
+  EXPECT_THAT(reportsOf(kernel, {2, 2}, ints(2), ints(2), 1), isOneReport(":3:", ":6:"));
+  EXPECT_THAT(reportsOf(kernel, {2, 2}, ints(2), ints(2), 2), isOneReport(":4:", ":7:"));
+}
+
+TEST_F(Races, ABarrierOrdersOnlyTheMemoryThatItsFlagsName) {
+  constexpr auto kSource = R"(kernel void flags(global int *a, global int *out, uint flags) {
+    local int tile[8];
+    int i = get_global_id(0);
+    a[i] = i;
+    tile[i] = i;
+    BARRIER;
+    out[i] = a[i ^ 1];
+    out[i] += tile[i ^ 1];
+  })";
+  constexpr cl_uint kLocal = 1, kGlobal = 2;
+  int number = 0;
+  for (const char *barrier : {"barrier(flags)", "work_group_barrier(flags,memory_scope_device)",
+                              "sub_group_barrier(flags)"}) {
+    SCOPED_TRACE(barrier);
+    // Each kernel gets a name of its own, or its reports would be folded.
+    auto kernel = build(
+        kSource, fmt::format("-cl-std=CL3.0 -DBARRIER={} -Dflags=flags{}", barrier, ++number));
+    auto out = ints(8);
+    EXPECT_EQ(reportsOf(kernel, {8, 8}, ints(8), out, kLocal | kGlobal), "");
+    EXPECT_THAT(reportsOf(kernel, {8, 8}, ints(8), out, kLocal),
+                isOneReport("data race on global memory", "<source>:4:", "<source>:7:",
+                            "lack CLK_GLOBAL_MEM_FENCE\n  <source>:6: BARRIER;\n"));
+    EXPECT_THAT(read(out), ElementsAre(2, 0, 6, 4, 10, 8, 14, 12));
+    EXPECT_THAT(reportsOf(kernel, {8, 8}, ints(8), out, kGlobal),
+                isOneReport("data race on local memory", "lack CLK_LOCAL_MEM_FENCE"));
+  }
+}
+
+TEST_F(Races, AnyBarrierWithTheRightFlagsWillDo) {
+  auto kernel = build(R"(kernel void several(global int *a, global int *out) {
+    int i = get_global_id(0);
+    a[i] = i;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[i] = a[i ^ 1];
+  })");
+  EXPECT_EQ(reportsOf(kernel, {64, 8}, ints(64), ints(64)), "");
 }
 
 TEST_F(Races, AtomicsRaceOnlyWithPlainAccesses) {

@@ -1,18 +1,25 @@
 // Judges what the work-items of one group do.
 #pragma once
 
+#include "compiler/check/runtime/mapped_memory.h"
+#include "compiler/check/runtime/race_finder.h"
 #include "compiler/check/runtime/reports.h"
-#include "compiler/check/runtime/shadow_memory.h"
+#include "compiler/check/runtime/spoiled_bytes.h"
 
 namespace trefoil::compiler::check {
 
 class GroupChecker;
 
 struct WorkItem {
+  struct Variable {
+    std::uint32_t object;
+    std::uintptr_t address;
+  };
+
   GroupChecker *checker = nullptr;
   std::uint32_t index = 0;
   std::uint32_t waitsAt = kNoSite;
-  bool hasAcquired = false; ///< Since the last barrier.
+  std::vector<Variable> variables; ///< The private ones that pointers of unknown origin may reach.
 };
 
 /// An access as it happens.
@@ -21,7 +28,7 @@ struct Attempt {
   std::uint32_t site;
   std::uint32_t object;
   std::uint64_t offset;
-  std::uintptr_t address;
+  std::uintptr_t address; ///< 0 in a variable whose bounds the kernel tests by itself.
   std::uint64_t bytes;
 
   /// The pointer that the offset was added to.
@@ -31,9 +38,6 @@ struct Attempt {
 /// A thread runs one group at a time, from start to end, and has one of these for a launch.
 class GroupChecker {
 public:
-  /// The size of a cell of global memory's shadow.
-  static unsigned globalWords(const Launch &launch);
-
   GroupChecker(const Launch &launch, ShadowMemory &globalShadow, Reports &reports);
 
   /// Item 0 starts a group. Its local memory is [localBegin, localEnd).
@@ -41,69 +45,86 @@ public:
                   std::uintptr_t localEnd);
 
   /// Finds the object of a pointer whose origin the compiler could not see.
-  Attempt resolve(Attempt attempt) const {
-    if (attempt.object != kUnknownObject) return attempt;
-    attempt.object = launch.argumentAt(attempt.base(), attempt.address, attempt.bytes);
-    if (attempt.object != kUnknownObject)
-      attempt.offset = attempt.address - launch.objects[attempt.object].pointer;
-    return attempt;
+  Attempt resolve(const Attempt &attempt) const {
+    return attempt.object > kUnknownPrivateObject ? attempt : findObject(attempt);
   }
 
   Verdict read(const Attempt &attempt) {
     const Bounds &bounds = launch.objects[attempt.object];
-    return !bounds.isWatched && bounds.holds(attempt.offset, attempt.bytes) ? kAllowed
-                                                                            : readWatched(attempt);
+    const bool isPlain = !bounds.isWatched && bounds.bytes != MemoryExtent::kUnknown &&
+                         bounds.holds(attempt.offset, attempt.bytes) && isAligned(attempt);
+    return isPlain ? kAllowed : readWatched(attempt);
   }
-  /// Carries the write out too, if it is given the `value`. `trace` is that of the value.
-  Verdict write(const Attempt &attempt, const void *value, Verdict trace);
+  /// Carries the write out too, if it is given the `value`.
+  Verdict write(const Attempt &attempt, const void *value);
+  void checkAlignment(const Attempt &attempt);
+  /// `isUsed` is false for a read whose result is dropped, and `colour` is that of a write.
+  void accessImage(WorkItem &item, std::uint32_t site, std::uint32_t object,
+                   const ImageRequest &request, bool isUsed, const Colour *colour);
 
-  void useUnwritten(Verdict trace);
+  // These follow spoiled bytes through memory, each after the check of its access.
+  void loadSpoiled(const Attempt &load, SpoiledValue &value) const;
+  void storeSpoiled(const Attempt &store, const SpoiledValue &value);
+  void copySpoiled(const Attempt &from, const Attempt &to);
+  void useUnwritten(Trace trace);
+
   void divideByZero(const WorkItem &item, std::uint32_t site);
   /// Lets all work-items go on that wait where `first` does.
-  void passBarrier(const WorkItem &first);
-  void passSubGroupBarrier(const WorkItem &item);
+  void passBarrier(const WorkItem &first, Fences fences);
+  void passSubGroupBarrier(const WorkItem &item, std::uint32_t site, Fences fences);
 
   /// Hands the numbers of repeats to the reports, when the launch has ended.
   void countRepeats() const;
-  bool isIncomplete() const { return localShadow.isIncomplete(); }
+  bool isIncomplete() const { return races.isIncomplete(); }
 
 private:
   struct Tally {
     Fault first;
     std::uint64_t times = 0;
   };
-  using FaultKey = std::tuple<FaultKind, std::uint32_t, std::uint32_t, std::uint32_t>;
+  using FaultKey = std::tuple<FaultKind, std::uint32_t, std::uint32_t, std::uint32_t, bool>;
 
-  bool isLocal(const Attempt &attempt) const { return attempt.address - localBegin < localBytes; }
+  bool isLocal(const Attempt &attempt) const {
+    return Bounds{.bytes = localBytes}.holds(attempt.address - localBegin, attempt.bytes) &&
+           attempt.bytes != 0;
+  }
+  /// The group's local memory, and the private memory that follows it.
+  bool isInScratch(std::uintptr_t address) const {
+    return address - localBegin < launch.geometry.scratchBytes;
+  }
+  bool isAligned(const Attempt &attempt) const {
+    const Site &site = sites[attempt.site];
+    return ((attempt.address - site.inset) & (site.alignment - 1)) == 0 || attempt.bytes == 0;
+  }
   bool isShared(const Attempt &attempt) const;
-  std::uint32_t actingItem(const Attempt &attempt) const;
-  void forEachCell(const Attempt &attempt, auto &&visit);
+  Touch touchOf(const Attempt &attempt) const;
 
+  Attempt findObject(Attempt attempt) const;
   Verdict readWatched(const Attempt &attempt);
   bool isInBounds(const Attempt &attempt);
-  bool findWriteRaces(const Attempt &attempt, const void *value);
-  void recordWrite(const Attempt &attempt, Verdict trace);
-  void remember(ShadowWord &word, std::uint32_t item, std::uint32_t site) const;
-  void acquire(const Attempt &attempt);
-  Verdict traceOf(const Attempt &attempt) const;
+  std::optional<FaultKind> checkUnbounded(const Attempt &attempt);
+
+  std::optional<SpoiledBytes::Place> placeOf(const Attempt &attempt) const;
+  llvm::SmallVector<SpoiledByte, 16> spoilageOf(const Attempt &read) const;
+  void spoil(const Attempt &write, llvm::ArrayRef<SpoiledByte> bytes, bool mayHaveGaps);
 
   Fault faultOf(FaultKind kind, const Attempt &attempt) const;
-  void reportRace(const Attempt &attempt, Record earlier);
+  void reportRace(const Attempt &attempt, const Rival &rival);
+  void reportRace(Fault fault, const Rival &rival);
   void report(const Fault &fault);
 
   const Launch &launch;
   const Site *sites;
-  ShadowMemory &globalShadow;
   Reports &reports;
-  AccessOrder order;
+  RaceFinder races;
+  SpoiledBytes spoiled;
+  MappedMemory mapped;
   std::vector<WorkItem> items;
   std::map<FaultKey, Tally> tallies;
 
   std::uint64_t group = 0;
   std::uint32_t groupSize = 0;
   std::uintptr_t localBegin = 0, localBytes = 0;
-  bool hasAcquired = false; ///< Some work-item has, through global memory.
-  ShadowMemory localShadow;
 };
 
 } // namespace trefoil::compiler::check

@@ -38,7 +38,10 @@ std::vector<PointerArgument> findPointerArguments(const LaunchRequest &request,
   std::vector<PointerArgument> arguments(signature.arguments.size());
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const ArgumentSignature &slot = signature.arguments[i];
-    if (slot.kind == ArgumentKind::LocalPointer) arguments[i].extent = request.extents[i];
+    if (slot.kind == ArgumentKind::LocalPointer || slot.kind == ArgumentKind::Image)
+      arguments[i].extent = request.extents[i];
+    if (slot.kind == ArgumentKind::Image)
+      std::memcpy(&arguments[i].image, &request.arguments[slot.offset], sizeof(ImageDescriptor));
     if (slot.kind != ArgumentKind::GlobalPointer && slot.kind != ArgumentKind::ConstantPointer)
       continue;
     arguments[i].extent = request.extents[i];
@@ -49,14 +52,20 @@ std::vector<PointerArgument> findPointerArguments(const LaunchRequest &request,
 
 Launch::Launch(const Table &table, const KernelSignature &signature, const Geometry &geometry,
                std::span<const PointerArgument> arguments)
-    : table(table), signature(signature), geometry(geometry),
-      usesAtomics(std::ranges::any_of(table.sites(), &Site::mayRelease)) {
+    : table(table), signature(signature), geometry(geometry), arguments(arguments),
+      usesAtomics(std::ranges::any_of(table.sites(), &Site::mayRelease)),
+      writesImages(std::ranges::any_of(table.sites(), [](const Site &site) {
+        return site.image.dimensions != 0 && site.action == Action::Write;
+      })) {
   for (const Object &object : table.objects())
     objects.push_back(boundsOf(object));
+  objects[kUnknownPrivateObject].isWatched = false;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    if (table.objects()[kFirstArgument + i].kind != ObjectKind::Argument) continue;
-    const auto &[extent, address] = arguments[i];
+    const auto &[extent, address, image] = arguments[i];
     const ArgumentKind kind = signature.arguments[i].kind;
+    if (kind == ArgumentKind::Image)
+      objects[kFirstArgument + i].isWatched = mayBeWritten(extent, table, arguments);
+    if (table.objects()[kFirstArgument + i].kind != ObjectKind::Argument) continue;
     objects[kFirstArgument + i] = {
         .bytes = extent.bytes,
         .start = extent.begin ? address - reinterpret_cast<std::uintptr_t>(extent.begin) : 0,

@@ -20,10 +20,11 @@ struct Bounds {
   }
 };
 
-/// An argument's memory. Arguments that are no pointers have none.
+/// An argument's memory. Arguments that are neither pointers nor images have none.
 struct PointerArgument {
   MemoryExtent extent;
   std::uintptr_t address = 0;
+  ImageDescriptor image{};
 };
 
 std::vector<PointerArgument> findPointerArguments(const LaunchRequest &request,
@@ -40,11 +41,17 @@ struct Launch {
   /// one that holds the access, or else one that holds `base`. Gives kUnknownObject for none.
   std::uint32_t argumentAt(std::uintptr_t base, std::uintptr_t address, std::uint64_t bytes) const;
 
+  const ImageDescriptor &imageOf(std::uint32_t object) const {
+    return arguments[object - kFirstArgument].image;
+  }
+
   const Table &table;
   const KernelSignature &signature;
   const Geometry geometry;
+  const std::span<const PointerArgument> arguments;
   std::vector<Bounds> objects;
   bool usesAtomics;
+  bool writesImages;
 };
 
 inline std::uint64_t volumeOf(const Size3 &size) { return size[0] * size[1] * size[2]; }

@@ -35,9 +35,14 @@ public:
     switch (fault.kind) {
     case FaultKind::OutOfBounds: return "out-of-bounds " + noun(fault.site);
     case FaultKind::NullPointer: return noun(fault.site) + " through a null pointer";
+    case FaultKind::InvalidPointer: return noun(fault.site) + " through an invalid pointer";
+    case FaultKind::Misaligned: return "misaligned " + noun(fault.site);
     case FaultKind::ReadOnly: return "write to read-only memory";
     case FaultKind::LocalRace: return "data race on local memory";
     case FaultKind::GlobalRace: return "data race on global memory";
+    case FaultKind::ImageRace: return "data race on an image";
+    case FaultKind::WrongChannelType: return "image " + noun(fault.site) + " of the wrong type";
+    case FaultKind::InvalidSampler: return "image read with an unsuitable sampler";
     case FaultKind::Unwritten: return "read of uninitialized local memory";
     case FaultKind::MissedBarrier: return "barrier divergence";
     case FaultKind::DivisionByZero: return "integer division by zero";
@@ -48,14 +53,15 @@ public:
   std::string headline() const { return title() + " in kernel '" + launch.signature.name + "'"; }
 
   std::string place() const {
-    std::string at = table[table.sites()[fault.site].place];
+    std::string at = table[site().place];
     return at.empty() ? "" : " at " + at;
   }
 
   /// The same whichever of two racing accesses came first.
   std::string identity() const {
     std::string first = line(fault.site), second = isRace() ? line(fault.otherSite) : "";
-    return headline() + std::min(first, second) + std::max(first, second) + objectName();
+    return headline() + std::min(first, second) + std::max(first, second) + objectName() +
+           (fault.barrierSite == kNoSite ? "" : " across a barrier");
   }
 
   std::string report() const {
@@ -64,8 +70,11 @@ public:
 
 private:
   bool isRace() const {
-    return fault.kind == FaultKind::LocalRace || fault.kind == FaultKind::GlobalRace;
+    return llvm::is_contained({FaultKind::LocalRace, FaultKind::GlobalRace, FaultKind::ImageRace},
+                              fault.kind);
   }
+  const Site &site() const { return table.sites()[fault.site]; }
+  ImageAccess image() const { return {launch.imageOf(fault.object), site(), fault.image}; }
   std::string noun(std::uint32_t site) const { return nounFor(table.sites()[site].action); }
   std::string objectName() const { return table[table.objects()[fault.object].description]; }
 
@@ -90,12 +99,17 @@ private:
   }
 
   std::string memory() const {
+    if (site().image.dimensions)
+      return formatv("coordinate {0} of {1}, which has {2}", image().coordinateText(), objectName(),
+                     image().sizeText());
     std::string size = fault.count ? bytesText(fault.count) : "bytes";
-    if (fault.object == kUnknownObject) {
-      if (fault.kind != FaultKind::GlobalRace && fault.kind != FaultKind::NullPointer)
+    if (fault.object < kFirstArgument) {
+      if (fault.isLocal)
         return formatv("{0} at offset {1} of the group's local memory", size,
                        std::int64_t(fault.offset));
-      return formatv("{0} at address {1:x}", size, fault.offset);
+      return formatv("{0} at address {1:x}{2}", size, fault.address,
+                     fault.kind == FaultKind::OutOfBounds ? ", in none of its private variables"
+                                                          : "");
     }
     std::string text =
         formatv("{0} at offset {1} of {2}", size, std::int64_t(fault.offset), objectName());
@@ -115,15 +129,34 @@ private:
   std::string details() const {
     if (fault.kind == FaultKind::MissedBarrier) return missedBarrier();
     if (fault.kind == FaultKind::DivisionByZero) return "  by " + name(fault.actor) + "\n";
-    std::string text =
-        formatv("  {0} by {1}\n  {2}\n", noun(fault.site), name(fault.actor), memory());
-    if (!isRace()) return text;
-    const char *cause = fault.actor.group == fault.other.group ? "no barrier separates it from"
-                                                               : "nothing orders it with";
-    return text +
-           formatv("  {0} the {1} by {2}\n", cause, noun(fault.otherSite), name(fault.other))
-               .str() +
-           line(fault.otherSite);
+    return formatv("  {0} by {1}\n  {2}\n{3}", noun(fault.site), name(fault.actor), memory(),
+                   cause());
+  }
+
+  std::string cause() const {
+    if (isRace()) return race();
+    switch (fault.kind) {
+    case FaultKind::Misaligned:
+      return formatv("  its type must be aligned to {0}, but lies {1} past such an address\n",
+                     bytesText(site().alignment),
+                     bytesText((fault.address - site().inset) % site().alignment));
+    case FaultKind::WrongChannelType: return "  " + image().channelTypeText() + "\n";
+    case FaultKind::InvalidSampler: return formatv("  {0}\n", image().samplerFault());
+    default: return "";
+    }
+  }
+
+  std::string race() const {
+    const std::string other = formatv("the {0} by {1}\n{2}", noun(fault.otherSite),
+                                      name(fault.other), line(fault.otherSite));
+    if (fault.actor.group != fault.other.group) return "  nothing orders it with " + other;
+    if (fault.barrierSite == kNoSite) return "  no barrier separates it from " + other;
+    const char *flag = fault.kind == FaultKind::LocalRace    ? "CLK_LOCAL_MEM_FENCE"
+                       : fault.kind == FaultKind::GlobalRace ? "CLK_GLOBAL_MEM_FENCE"
+                                                             : "CLK_IMAGE_MEM_FENCE";
+    return formatv("  nothing orders it with {0}  because the flags of the barrier between them "
+                   "lack {1}\n{2}",
+                   other, flag, line(fault.barrierSite));
   }
 
   const Launch &launch;

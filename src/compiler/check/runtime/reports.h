@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/check/runtime/access_order.h"
+#include "compiler/check/runtime/image_access.h"
 #include "compiler/check/runtime/launch.h"
 
 #include <mutex>
@@ -11,15 +12,19 @@ namespace trefoil::compiler::check {
 enum class FaultKind : std::uint8_t {
   OutOfBounds,
   NullPointer,
+  InvalidPointer,
+  Misaligned,
   ReadOnly,
   LocalRace,
   GlobalRace,
+  ImageRace,
+  WrongChannelType,
+  InvalidSampler,
   Unwritten,
   MissedBarrier,
   DivisionByZero
 };
 
-inline constexpr std::uint32_t kNoSite = UINT32_MAX;
 /// The Actor::item of an asynchronous copy.
 inline constexpr std::uint32_t kWholeGroup = UINT32_MAX;
 
@@ -28,11 +33,15 @@ struct Fault {
   std::uint32_t site;
   Actor actor;
   std::uint32_t object = kUnknownObject;
-  std::uint64_t offset = 0; ///< In the object. Without one, an address or a place in local memory.
-  std::uint64_t count = 0;  ///< Of bytes, or of the work-items that reach a barrier.
+  std::uint64_t offset = 0; ///< In the object, or else in the group's local memory.
+  std::uintptr_t address = 0;
+  bool isLocal = false;
+  std::uint64_t count = 0; ///< Of bytes, or of the work-items that reach a barrier.
   /// The earlier access of a race, or a work-item that misses a barrier and where it waits.
   Actor other;
   std::uint32_t otherSite = kNoSite;
+  std::uint32_t barrierSite = kNoSite; ///< One within a race, whose flags do not order it.
+  ImageRequest image;
 };
 
 /// Faults are alike if they have the same kind, kernel, source lines and object. The process

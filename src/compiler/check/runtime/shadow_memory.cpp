@@ -1,6 +1,7 @@
 #include "compiler/check/runtime/shadow_memory.h"
 
 #include <cstdlib>
+#include <thread>
 
 namespace trefoil::compiler::check {
 namespace {
@@ -8,6 +9,25 @@ namespace {
 std::atomic<std::uint64_t> bytesInProcess = 0;
 
 } // namespace
+
+ShadowMemory::Lock::Lock(ShadowMemory &shadow, std::uintptr_t address, std::uint64_t bytes)
+    : shadow(shadow) {
+  // Threads work at even distances from each other, which must not put them on one stripe.
+  constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+  for (std::uint64_t page = address / kPageBytes; page * kPageBytes < address + bytes; ++page)
+    stripes |= std::uint64_t(1) << (page * kGoldenRatio >> 58);
+  // All threads take them in rising order.
+  for (std::uint64_t left = stripes; left != 0; left &= left - 1) {
+    std::atomic<bool> &isTaken = shadow.stripes[std::countr_zero(left)].isTaken;
+    while (isTaken.exchange(true, std::memory_order_acquire))
+      std::this_thread::yield();
+  }
+}
+
+ShadowMemory::Lock::~Lock() {
+  for (std::uint64_t left = stripes; left != 0; left &= left - 1)
+    shadow.stripes[std::countr_zero(left)].isTaken.store(false, std::memory_order_release);
+}
 
 ShadowMemory::~ShadowMemory() {
   for (void *block : blocks)
@@ -43,19 +63,15 @@ ShadowMemory::Page *ShadowMemory::makePage(std::uintptr_t address, unsigned shif
   std::atomic<Page *> &entry = (*leaf)[indexAt(1, address)];
   const std::size_t cells = kPageBytes >> shift;
   Page *old = entry;
-  while (!old || old->shift > shift) {
-    auto *page =
-        static_cast<Page *>(allocate(sizeof(Page) + cells * wordsPerCell * sizeof(ShadowWord)));
-    if (!page) return nullptr;
-    page->shift = shift;
-    for (std::size_t cell = 0; old && cell < cells; ++cell) {
-      const ShadowWord *coarse = old->cells() + (cell >> (old->shift - shift)) * wordsPerCell;
-      for (unsigned word = 0; word < wordsPerCell; ++word)
-        page->cells()[cell * wordsPerCell + word].store(coarse[word], std::memory_order_relaxed);
-    }
-    if (entry.compare_exchange_strong(old, page)) return page;
-  }
-  return old;
+  auto *page =
+      static_cast<Page *>(allocate(sizeof(Page) + cells * wordsPerCell * sizeof(ShadowWord)));
+  if (!page) return nullptr;
+  page->shift = shift;
+  for (std::size_t cell = 0; old && cell < cells; ++cell)
+    std::copy_n(old->cells() + (cell >> (old->shift - shift)) * wordsPerCell, wordsPerCell,
+                page->cells() + cell * wordsPerCell);
+  entry = page;
+  return page;
 }
 
 } // namespace trefoil::compiler::check

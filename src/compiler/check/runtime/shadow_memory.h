@@ -11,16 +11,28 @@
 
 namespace trefoil::compiler::check {
 
-/// Threads share these without ordering whole accesses, so two that touch a cell at the same moment
-/// may overlook each other. They never see something that did not happen.
-using ShadowWord = std::atomic<std::uint64_t>;
+using ShadowWord = std::uint64_t;
 
 /// A page table whose pages appear, zeroed, at their first access. A page has one cell for each run
-/// of 1 to 16 bytes: as many as its accesses so far can tell apart. Thread-safe.
+/// of 1 to 16 bytes: as many as its accesses so far can tell apart. Threads that share it must
+/// hold a Lock for the range that they visit.
 class ShadowMemory {
 public:
   /// For all shadow memory of the process.
   static constexpr std::uint64_t kBudgetBytes = std::uint64_t(2) << 30;
+
+  /// Keeps other threads from the pages of a range, so that of two accesses to one byte, the second
+  /// sees all that the first has recorded.
+  class Lock {
+  public:
+    Lock(ShadowMemory &shadow, std::uintptr_t address, std::uint64_t bytes);
+    Lock(const Lock &) = delete;
+    ~Lock();
+
+  private:
+    ShadowMemory &shadow;
+    std::uint64_t stripes = 0; ///< A bit for each that it holds.
+  };
 
   explicit ShadowMemory(unsigned wordsPerCell) : wordsPerCell(wordsPerCell) {}
   ShadowMemory(const ShadowMemory &) = delete;
@@ -55,6 +67,10 @@ private:
     unsigned shift; ///< A cell stands for 2^shift bytes.
     ShadowWord *cells() { return reinterpret_cast<ShadowWord *>(this + 1); }
   };
+  /// The lock of all pages whose numbers hash to it.
+  struct alignas(64) Stripe {
+    std::atomic<bool> isTaken = false;
+  };
   template <typename Child> using Level = std::array<std::atomic<Child *>, 1 << kLevelBits>;
   using Leaf = Level<Page>;
   using Branch = Level<Leaf>;
@@ -73,11 +89,12 @@ private:
   template <typename Node> Node *makeNode(std::atomic<Node *> &entry);
   void *allocate(std::size_t bytes);
 
+  std::array<Stripe, 64> stripes;
   Level<Branch> root{};
   const unsigned wordsPerCell;
   std::atomic<bool> lacksMemory = false;
   std::mutex mutex;
-  std::vector<void *> blocks; ///< Replaced pages too, as another thread may still be in one.
+  std::vector<void *> blocks;
   std::uint64_t allocatedBytes = 0;
 };
 
