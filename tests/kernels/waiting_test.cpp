@@ -88,6 +88,8 @@ TEST_F(Waits, EachWorkItemMayWaitForTheNext) {
            "for (long tries = 0; tries < 1L << 40 && !cells[id + 1]; tries++) {}",
            "for (uint at = 1; !cells[id + 1 + (at & 0)] || !at; at = at * 3 % 7) {}",
            "int seen[2] = {0, 0}; while (!seen[id % 2]) seen[id % 2] = cells[id + 1];",
+           R"(typedef struct { int words[2]; } Pair; Pair seen;
+              do seen = *(global Pair *)(cells + id + 1 - id % 2); while (!seen.words[id % 2]);)",
            "while (log(1.0f + cells[id + 1]) == 0) {}",
            "if (id % 2) goto test; again: lock[0] = 0; test: if (!cells[id + 1]) goto again;",
        })

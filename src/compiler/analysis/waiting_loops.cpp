@@ -4,6 +4,7 @@
 #include "compiler/analysis/loop_exits.h"
 #include "compiler/analysis/primitives.h"
 
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
@@ -11,9 +12,15 @@ using namespace llvm;
 namespace trefoil::compiler {
 namespace {
 
+/// Where a load or a copy reads. Null for anything else.
+const Value *readPointerOf(const Instruction &instruction) {
+  if (const auto *copy = dyn_cast<MemTransferInst>(&instruction)) return copy->getRawSource();
+  return isa<LoadInst>(instruction) ? instruction.getOperand(0) : nullptr;
+}
+
 bool isSharedRead(const Instruction &instruction) {
-  if (const auto *load = dyn_cast<LoadInst>(&instruction))
-    return !is_contained({kPrivate, kConstant}, load->getPointerAddressSpace());
+  if (const Value *pointer = readPointerOf(instruction))
+    return !is_contained({kPrivate, kConstant}, pointer->getType()->getPointerAddressSpace());
   if (const auto *call = dyn_cast<CallInst>(&instruction))
     return call->getCalledFunction() && !call->getCalledFunction()->isDeclaration() &&
            call->mayReadFromMemory();
@@ -66,7 +73,8 @@ private:
     // Only a write could end it, so that may also be the host's or another kernel's.
     if (standsStill && !exits.isCounted()) return Wait::Poll;
     if (none_of(reads, [&](const Instruction *read) {
-          return !isa<LoadInst>(read) || writtenByKernel.mayHold(getLoadStorePointerOperand(read));
+          const Value *pointer = readPointerOf(*read);
+          return !pointer || writtenByKernel.mayHold(pointer);
         }))
       return std::nullopt;
     if (!exits.isCounted()) return Wait::Search;
