@@ -104,6 +104,7 @@ struct Table {
 enum Verdict : std::uint64_t {
   kAllowed,
   kRefused,
+  kDone,   ///< The host has made the write.
   kSpoiled ///< An allowed read finds bytes that are unwritten local memory, or stem from it.
 };
 

@@ -21,7 +21,7 @@ struct Step {
   llvm::Instruction *instruction;
   llvm::SmallVector<CheckedAccess, 1> accesses;
 
-  /// The host makes the plain writes that it checks, so that it can compare values.
+  /// The host makes plain writes to shared memory, so that it can compare values.
   bool isWrittenByHost() const;
 };
 

@@ -168,13 +168,10 @@ private:
         guard(instruction, builder.CreateICmpNE(access.verdict, builder.getInt64(kRefused)));
       } else {
         Arguments arguments = describe(builder, access);
-        bool byHost = step.isWrittenByHost();
-        arguments.push_back(byHost ? sourceOf(instruction) : builder.getInt64(0));
-        Value *verdict = host.ask(builder, kWriteSymbol, arguments);
-        if (byHost)
-          instruction.eraseFromParent();
-        else
-          guard(instruction, builder.CreateIsNull(verdict));
+        arguments.push_back(step.isWrittenByHost() ? sourceOf(instruction) : builder.getInt64(0));
+        // The write stays even so, since later stages must see what the kernel may change.
+        guard(instruction, builder.CreateICmpEQ(host.ask(builder, kWriteSymbol, arguments),
+                                                builder.getInt64(kAllowed)));
       }
     }
   }

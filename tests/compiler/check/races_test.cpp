@@ -139,6 +139,33 @@ TEST_F(Races, AnyBarrierWithTheRightFlagsWillDo) {
   EXPECT_EQ(reportsOf(kernel, {64, 8}, ints(64), ints(64)), "");
 }
 
+TEST_F(Races, CodeThatCountsOnLockStepIsReportedButStaysRight) {
+  auto kernel = build(R"(kernel void warp(global int *out) {
+    volatile local int sums[64];
+    int i = get_local_id(0);
+    sums[i] = i;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (i < 32)
+      for (int step = 32; step > 0; step /= 2) sums[i] += sums[i + step];
+    if (i == 0) *out = sums[0];
+  })");
+  auto out = ints(1);
+  EXPECT_THAT(reportsOf(kernel, {64, 64}, out), isOneReport("data race on local memory", ":7:"));
+  EXPECT_THAT(read(out), ElementsAre(2016));
+}
+
+TEST_F(Races, APollThroughPlainMemoryIsReportedAndEnds) {
+  auto kernel = build(R"(kernel void poll(global int *flag, global int *out) {
+    int i = get_global_id(0), rounds = 0;
+    if (i == 63) *flag = 1;
+    while (*flag <= rounds / 8) rounds = (rounds * 3 + 1) % 7;
+    out[i] = 1;
+  })");
+  auto out = ints(64);
+  EXPECT_THAT(reportsOf(kernel, {64, 64}, ints(1), out), HasSubstr("data race on global memory"));
+  EXPECT_THAT(read(out), Each(1));
+}
+
 TEST_F(Races, AtomicsRaceOnlyWithPlainAccesses) {
   auto kernel = build(R"(kernel void count(global int *total, int barriers) {
     local int n;

@@ -2,8 +2,6 @@
 
 #include "contract/sub_groups.h"
 
-#include <cstring>
-
 namespace trefoil::compiler::check {
 namespace {
 
@@ -109,10 +107,7 @@ void GroupChecker::checkAlignment(const Attempt &attempt) {
     return kRefused;
   }
   checkAlignment(attempt);
-  if (!isShared(attempt)) {
-    if (value) std::memmove(reinterpret_cast<void *>(attempt.address), value, attempt.bytes);
-    return kAllowed;
-  }
+  if (!isShared(attempt)) return kAllowed;
   if (std::optional<Rival> rival = races.write(touchOf(attempt), value))
     reportRace(attempt, *rival);
   if (isLocal(attempt)) {
@@ -122,7 +117,7 @@ void GroupChecker::checkAlignment(const Attempt &attempt) {
       report(faultOf(FaultKind::Unwritten, attempt));
     spoiled.cleanLocal(attempt.address - localBegin, attempt.bytes);
   }
-  return kAllowed;
+  return value ? kDone : kAllowed;
 }
 
 void GroupChecker::accessImage(WorkItem &item, std::uint32_t site, std::uint32_t object,

@@ -55,7 +55,7 @@ public:
                          bounds.holds(attempt.offset, attempt.bytes) && isAligned(attempt);
     return isPlain ? kAllowed : readWatched(attempt);
   }
-  /// Carries the write out too, if it is given the `value`.
+  /// Carries a write to shared memory out too, if it is given the `value`.
   Verdict write(const Attempt &attempt, const void *value);
   void checkAlignment(const Attempt &attempt);
   /// `isUsed` is false for a read whose result is dropped, and `colour` is that of a write.
