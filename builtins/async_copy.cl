@@ -3,12 +3,12 @@
 #include "overloads.h"
 #include "primitives.h"
 
-HELPER bool isLastAlong(uint dimension) {
-  return __trefoil_local_id(dimension) == __trefoil_local_size(dimension) - 1;
+// The first work-item copies, since a test of bounds may have ended the last. The barrier suits
+// kernels that forget their own before a copy.
+HELPER bool copiesForGroup(void) {
+  __trefoil_barrier();
+  return (__trefoil_local_id(0) | __trefoil_local_id(1) | __trefoil_local_id(2)) == 0;
 }
-
-// The last work-item usually runs last, which suits kernels that forget the barrier before a copy.
-HELPER bool copiesForGroup(void) { return isLastAlong(0) && isLastAlong(1) && isLastAlong(2); }
 
 #define COPIES(Type, TO, FROM, toStride, fromStride)                                               \
   BUILTIN event_t async_work_group_copy(TO Type *to, const FROM Type *from, size_t count,          \

@@ -73,6 +73,9 @@ void markAlignedHalves(Function &function, StringRef suffix) {
 }
 
 void markGroupCopy(Function &copy) {
+  // The library's own barrier would hide that the program lacks one.
+  for (Instruction &instruction : make_early_inc_range(instructions(copy)))
+    if (isPrimitive(&instruction, Primitive::Barrier)) instruction.eraseFromParent();
   StringRef mark = copy.getName().contains("Dv3_") ? kPaddedCopy : kDenseCopy;
   for (Instruction &instruction : instructions(copy))
     if (instruction.mayReadOrWriteMemory())

@@ -86,6 +86,20 @@ TEST_F(AsyncCopy, EveryWorkItemSeesTheCopyAfterWaiting) {
   EXPECT_EQ(read(values), expected);
 }
 
+TEST_F(AsyncCopy, NeedsNeitherTheLastWorkItemsNorABarrierBeforeIt) {
+  auto kernel = build(R"(kernel void f(global int *v) {
+    local int tile[40];
+    int i = get_global_id(0);
+    if (i >= 40) return;
+    tile[i] = i + 1;
+    event_t event = async_work_group_copy(v, tile, 40, 0);
+    wait_group_events(1, &event);
+  })");
+  auto values = zeros<cl_int>(40);
+  run(kernel, {.global = 64, .local = 64}, values);
+  EXPECT_EQ(read(values), countingFrom(1, 40));
+}
+
 TEST_F(AsyncCopy, StridesApplyToGlobalMemory) {
   auto kernel = build(R"(kernel void f(global uchar2 *in, global uchar2 *out) {
     local uchar2 tile[3];
