@@ -9,7 +9,7 @@ set(builtin_flags -cc1 -triple spir64-unknown-unknown -cl-std=CL3.0
     -finclude-default-header
     -internal-isystem ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include
     -I ${CMAKE_CURRENT_SOURCE_DIR} -Wall -Werror
-    -O2 -ffp-contract=off -fno-unroll-loops -fno-jump-tables -relaxed-aliasing
+    -O2 -ffp-contract=off -fno-unroll-loops -fno-jump-tables -relaxed-aliasing -fwrapv
     -no-enable-noundef-analysis -discard-value-names -emit-llvm-bc)
 
 file(GLOB_RECURSE builtin_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cl)

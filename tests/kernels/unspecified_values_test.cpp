@@ -47,6 +47,31 @@ TEST_F(UnspecifiedValues, AKernelMayBranchOnAConstantDividedByZero) {
         Each(AllOf(Ge(1), Le(2))));
 }
 
+TEST_F(UnspecifiedValues, AConstantDividedByZeroSpoilsNoExpressionAroundIt) {
+  EXPECT_THAT(resultsOf("result = 1 + ((5 % 0) & 0)"), Each(1));
+  EXPECT_THAT(resultsOf("result = (1 + (((int2)5 / (int2)(1, 0)) & 0)).y"), Each(1));
+  EXPECT_THAT(resultsOf("result = INT_MIN / -1 + 1"), Each(INT_MIN + 1));
+}
+
+TEST_F(UnspecifiedValues, AnUnwrittenVariableIsZero) {
+  EXPECT_THAT(resultsOf("int n; if (n == 5) out[i] = 7; else result = 1"), Each(1));
+  EXPECT_THAT(resultsOf("float sum; for (int j = 0; j < 3; ++j) sum += 2; result = sum"), Each(6));
+  EXPECT_THAT(resultsOf("int n; if (x == 3) n = 9; result = n"), Each(0));
+  EXPECT_THAT(resultsOf("struct { int3 v; short a[4]; } s; s.a[1] = 4;"
+                        "result = s.v.z + s.a[0] + s.a[1] + s.a[2 + i % 2]"),
+              Each(4));
+}
+
+TEST_F(UnspecifiedValues, OnlyTheLowBitsOfAVectorSubscriptCount) {
+  EXPECT_THAT(resultsOf("int4 v = (int4)(1, 2, 3, 4); result = v[6] + 10 * v[4 * i + 5]"),
+              Each(23));
+  EXPECT_THAT(resultsOf("int3 v = 1; v[4 * i + 7] = 5; result = v.x + v.y + 10 * v.z"), Each(52));
+}
+
+TEST_F(UnspecifiedValues, ZeroHasAsManyLeadingZerosAsBits) {
+  EXPECT_THAT(resultsOf("result = __builtin_clz(x == 3) + __builtin_ctz(0)"), Each(64));
+}
+
 TEST_F(UnspecifiedValues, ACastOfAConstantSaturates) {
   EXPECT_THAT(resultsOf("result = INFINITY"), Each(INT_MAX));
   EXPECT_THAT(resultsOf("result = (uint)4294967295.0f >> 1"), Each(INT_MAX));

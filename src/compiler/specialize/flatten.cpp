@@ -32,6 +32,7 @@ void prepareFunction(Function &function, const Target &target) {
   }
   adoptMachineSemantics(function);
   defineUnspecifiedValues(function);
+  settleMultiplyAdds(function, target);
 }
 
 /// Each work-item may change its own copy. LLVM removes the copy if none does.

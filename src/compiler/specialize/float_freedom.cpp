@@ -9,6 +9,14 @@ using namespace llvm;
 namespace trefoil::compiler {
 namespace {
 
+/// The back end reads these beside each instruction's own flags.
+constexpr StringLiteral kFreedomAttributes[] = {"less-precise-fpmad", "no-infs-fp-math",
+                                                "no-nans-fp-math", "no-signed-zeros-fp-math"};
+
+bool canFuse(const Instruction &operation, const Target &target) {
+  return target.hasFma && !operation.getType()->getScalarType()->isHalfTy();
+}
+
 void replace(Instruction &instruction, Value *value) {
   instruction.replaceAllUsesWith(value);
   instruction.eraseFromParent();
@@ -30,8 +38,7 @@ void fuse(Instruction &sum) {
   }
 }
 
-/// LLVM folds constant multiply-adds as fused ones, whatever the CPU would do. Halves are computed
-/// in float, which holds their product exactly.
+/// Halves are computed in float, which holds their product exactly.
 void unfuse(IntrinsicInst &multiplyAdd) {
   IRBuilder<> builder(&multiplyAdd);
   Type *type = multiplyAdd.getType();
@@ -52,6 +59,18 @@ bool hasFloatingPointFreedom(const Function &function) {
   });
 }
 
+void settleMultiplyAdds(Function &function, const Target &target) {
+  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+    auto *call = dyn_cast<IntrinsicInst>(&instruction);
+    if (!call || call->getIntrinsicID() != Intrinsic::fmuladd) continue;
+    if (canFuse(*call, target))
+      call->setCalledFunction(
+          Intrinsic::getOrInsertDeclaration(function.getParent(), Intrinsic::fma, call->getType()));
+    else
+      unfuse(*call);
+  }
+}
+
 void settleFloatingPoint(Function &kernel, const Target &target, Optimizer &optimizer) {
   if (any_of(instructions(kernel), [](const Instruction &instruction) {
         return isa<FPMathOperator>(instruction) && instruction.hasAllowReassoc();
@@ -59,14 +78,11 @@ void settleFloatingPoint(Function &kernel, const Target &target, Optimizer &opti
     optimizer.run(kernel, "early-cse,instcombine<no-verify-fixpoint>");
 
   for (Instruction &instruction : make_early_inc_range(instructions(kernel))) {
-    auto *call = dyn_cast<IntrinsicInst>(&instruction);
     bool isSum = is_contained({Instruction::FAdd, Instruction::FSub}, instruction.getOpcode());
-    bool canFuse = target.hasFma && !instruction.getType()->getScalarType()->isHalfTy();
-    if (call && call->getIntrinsicID() == Intrinsic::fmuladd && !canFuse)
-      unfuse(*call);
-    else if (isSum && instruction.hasAllowContract() && canFuse)
-      fuse(instruction);
+    if (isSum && instruction.hasAllowContract() && canFuse(instruction, target)) fuse(instruction);
   }
+  for (StringRef attribute : kFreedomAttributes)
+    kernel.removeFnAttr(attribute);
   for (Instruction &instruction : instructions(kernel))
     if (isa<FPMathOperator>(instruction)) instruction.copyFastMathFlags(FastMathFlags());
 }

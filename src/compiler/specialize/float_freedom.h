@@ -6,6 +6,13 @@
 
 namespace trefoil::compiler {
 
+/// Makes each multiply-add that may be fused either fused or not, as suits the CPU.
+///
+/// Needs: A function that has not been inlined or optimised.
+/// Why:   LLVM would fuse one whose operands are all constants, and not one with two constant
+///        factors, whatever the CPU does.
+void settleMultiplyAdds(llvm::Function &function, const Target &target);
+
 /// Uses what freedom the build options give (to reassociate, to multiply by reciprocals, to fuse),
 /// then takes it away.
 ///

@@ -1,5 +1,7 @@
 #include "compiler/specialize/unspecified_values.h"
 
+#include "compiler/specialize/unwritten_variables.h"
+
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -9,6 +11,11 @@ using namespace llvm;
 
 namespace trefoil::compiler {
 namespace {
+
+void replace(Instruction &instruction, Value *value) {
+  instruction.replaceAllUsesWith(value);
+  instruction.eraseFromParent();
+}
 
 /// The CPU traps on x / 0 and INT_MIN / -1.
 void guardDivision(BinaryOperator &division) {
@@ -28,27 +35,61 @@ void guardDivision(BinaryOperator &division) {
                                       builder.CreateSelect(isZeroOrMinusOne, one, divisor));
   if (division.getOpcode() == Instruction::SDiv)
     result = builder.CreateSelect(isZeroOrMinusOne, builder.CreateNeg(result), result);
-  division.replaceAllUsesWith(result);
-  division.eraseFromParent();
+  replace(division, result);
 }
 
-/// The back end converts to at least 32 bits, and would trust a narrower result to fit.
-void guardConversion(Instruction &conversion, bool isSigned) {
+/// Sources come with such casts already; SPIR-V and vector casts do not.
+void saturate(CastInst &conversion) {
+  Intrinsic::ID id = isa<FPToSIInst>(conversion) ? Intrinsic::fptosi_sat : Intrinsic::fptoui_sat;
   IRBuilder<> builder(&conversion);
-  Type *type = conversion.getType();
-  bool isNarrow = type->getScalarSizeInBits() < 32;
-  Value *wide =
-      builder.CreateCast(isSigned || isNarrow ? Instruction::FPToSI : Instruction::FPToUI,
-                         conversion.getOperand(0), isNarrow ? type->getWithNewBitWidth(32) : type);
-  conversion.replaceAllUsesWith(builder.CreateTrunc(builder.CreateFreeze(wide), type));
-  conversion.eraseFromParent();
+  replace(conversion, builder.CreateIntrinsic(conversion.getType(), id, conversion.getOperand(0)));
 }
 
-/// Clang is told to make casts saturate, so that `int best = INFINITY` means what it does on a GPU.
-/// Only constants get that for free.
-bool isCastAtRunTime(const IntrinsicInst &call) {
-  return is_contained({Intrinsic::fptosi_sat, Intrinsic::fptoui_sat}, call.getIntrinsicID()) &&
-         !isa<Constant>(call.getArgOperand(0));
+/// Clang masks the amount, as OpenCL C says. SPIR-V leaves that open.
+void maskShift(Instruction &shift) {
+  using namespace PatternMatch;
+  unsigned bits = shift.getType()->getScalarSizeInBits();
+  Value *amount = shift.getOperand(1);
+  if (isPowerOf2_32(bits) && !match(amount, m_And(m_Value(), m_SpecificInt(bits - 1))))
+    shift.setOperand(1, IRBuilder<>(&shift).CreateAnd(amount, bits - 1));
+}
+
+/// Only the low bits of a subscript count, as in `shuffle`.
+void maskSubscript(Instruction &access) {
+  unsigned count = cast<FixedVectorType>(access.getOperand(0)->getType())->getNumElements();
+  Use &index = access.operands().end()[-1];
+  if (auto *constant = dyn_cast<ConstantInt>(index); constant && constant->getValue().ult(count))
+    return;
+  IRBuilder<> builder(&access);
+  index = builder.CreateAnd(index, PowerOf2Ceil(count) - 1);
+  if (!isPowerOf2_32(count))
+    index = builder.CreateBinaryIntrinsic(Intrinsic::umin, index,
+                                          ConstantInt::get(index->getType(), count - 1));
+}
+
+/// LLVM's own operation gives either of two zeros, and treats a signalling NaN as it likes. This is
+/// as short on x86, and gives the second zero.
+void spellOutMinOrMax(IntrinsicInst &call) {
+  IRBuilder<> builder(&call);
+  Value *x = call.getArgOperand(0), *y = call.getArgOperand(1);
+  // With NaN dealt with last, LLVM would merge the selects, and lose the CPU's minimum.
+  y = builder.CreateSelect(builder.CreateFCmpUNO(y, y), x, y);
+  Value *takesFirst = call.getIntrinsicID() == Intrinsic::minnum ? builder.CreateFCmpOLT(x, y)
+                                                                 : builder.CreateFCmpOGT(x, y);
+  replace(call, builder.CreateSelect(takesFirst, x, y));
+}
+
+void defineIntrinsic(IntrinsicInst &call) {
+  switch (call.getIntrinsicID()) {
+  case Intrinsic::minnum:
+  case Intrinsic::maxnum: return spellOutMinOrMax(call);
+  // The second argument makes 0 give poison.
+  case Intrinsic::ctlz:
+  case Intrinsic::cttz:
+    call.removeRetAttr(Attribute::Range);
+    return call.setArgOperand(1, ConstantInt::getFalse(call.getContext()));
+  default: return;
+  }
 }
 
 void fillSpareComponents(ShuffleVectorInst &shuffle) {
@@ -60,32 +101,47 @@ void fillSpareComponents(ShuffleVectorInst &shuffle) {
   shuffle.setShuffleMask(mask);
 }
 
-/// What Clang makes of `5 / 0`. Only the building of vectors and structs starts from it on purpose.
-void replaceFoldedPoison(Instruction &instruction) {
-  if (isa<PHINode, ShuffleVectorInst>(instruction)) return;
+/// What an earlier optimiser made of an unwritten variable or of `5 / 0`. Only the building of
+/// vectors and structs starts from such a value on purpose.
+void replaceUndefinedOperands(Instruction &instruction) {
+  if (isa<ShuffleVectorInst>(instruction)) return;
   unsigned first = isa<InsertElementInst, InsertValueInst>(instruction) ? 1 : 0;
-  for (Use &operand : drop_begin(instruction.operands(), first))
-    if (auto *constant = dyn_cast<Constant>(operand);
-        constant && constant->getType()->isIntOrIntVectorTy() &&
-        (isa<PoisonValue>(constant) || constant->containsPoisonElement()))
-      operand = Constant::replaceUndefsWith(
-          constant, Constant::getNullValue(isa<PoisonValue>(constant)
-                                               ? constant->getType()
-                                               : constant->getType()->getScalarType()));
+  for (Use &operand : drop_begin(instruction.operands(), first)) {
+    auto *constant = dyn_cast<Constant>(operand);
+    Type *type = operand->getType();
+    if (!constant || !(type->isIntOrIntVectorTy() || type->isFPOrFPVectorTy())) continue;
+    if (isa<UndefValue>(constant))
+      operand = Constant::getNullValue(type);
+    else if (constant->containsUndefOrPoisonElement())
+      operand =
+          Constant::replaceUndefsWith(constant, Constant::getNullValue(type->getScalarType()));
+  }
+}
+
+/// The library keeps its own conversions, shifts and subscripts in range, so they stay as they are.
+void defineProgramValues(Function &function) {
+  zeroUnwrittenVariables(function);
+  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+    replaceUndefinedOperands(instruction);
+    if (isa<FPToSIInst, FPToUIInst>(instruction))
+      saturate(cast<CastInst>(instruction));
+    else if (instruction.isShift())
+      maskShift(instruction);
+    else if (isa<ExtractElementInst, InsertElementInst>(instruction))
+      maskSubscript(instruction);
+  }
 }
 
 } // namespace
 
 void defineUnspecifiedValues(Function &function) {
+  bool isKernel = !function.hasLocalLinkage();
+  if (isKernel || function.getName().starts_with("program.")) defineProgramValues(function);
   for (Instruction &instruction : make_early_inc_range(instructions(function))) {
-    replaceFoldedPoison(instruction);
-    auto *call = dyn_cast<IntrinsicInst>(&instruction);
     if (instruction.isIntDivRem())
       guardDivision(cast<BinaryOperator>(instruction));
-    else if (isa<FPToSIInst, FPToUIInst>(instruction))
-      guardConversion(instruction, isa<FPToSIInst>(instruction));
-    else if (call && isCastAtRunTime(*call))
-      guardConversion(*call, call->getIntrinsicID() == Intrinsic::fptosi_sat);
+    else if (auto *call = dyn_cast<IntrinsicInst>(&instruction))
+      defineIntrinsic(*call);
     else if (auto *shuffle = dyn_cast<ShuffleVectorInst>(&instruction))
       fillSpareComponents(*shuffle);
   }

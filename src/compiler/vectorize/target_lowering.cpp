@@ -1,5 +1,6 @@
 #include "compiler/vectorize/target_lowering.h"
 
+#include "compiler/vectorize/cast_lowering.h"
 #include "compiler/vectorize/half_lowering.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -134,6 +135,7 @@ void lowerForTarget(Function &function, const Target &target) {
     if (isa<FreezeInst>(shield) && isMaskedLoad(shield.getOperand(0)))
       shield.replaceAllUsesWith(shield.getOperand(0));
 
+  lowerSaturatingCasts(function);
   lowerHalfOperations(function);
   SmallVector<IntrinsicInst *> scalings;
   for (Instruction &instruction : instructions(function))
