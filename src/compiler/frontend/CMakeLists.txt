@@ -1,9 +1,9 @@
 trefoil_compiler_stage(trefoil_frontend
-  SOURCES build_options.cpp clang_arguments.cpp constructors.cpp executable_checks.cpp
-          include_files.cpp kernel_signatures.cpp last_rounds.cpp
-          plain_pointers.cpp program.cpp program_binary.cpp
+  SOURCES build_advice.cpp build_options.cpp clang_arguments.cpp constructors.cpp
+          empty_assembly.cpp executable_checks.cpp expression_mends.cpp include_files.cpp
+          kernel_signatures.cpp last_rounds.cpp plain_pointers.cpp program.cpp program_binary.cpp
           program_builder.cpp program_linker.cpp source_cache.cpp source_compiler.cpp
-          token_watcher.cpp
+          tail_recursion.cpp token_watcher.cpp
   USES trefoil_analysis trefoil_jit trefoil_launch trefoil_library trefoil_spirv trefoil_device_enqueue)
 
 set(clang_headers ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include)

@@ -22,8 +22,6 @@ struct CompileOptions {
   bool isCxx() const { return language.starts_with("CLC++"); }
   /// OpenCL C 1.x has neither non-uniform groups nor the generic address space.
   bool isVersion1() const { return language.starts_with("CL1."); }
-  /// The versions in which a program can do without every optional feature.
-  bool hasPlainDialect() const { return isVersion1() || language == "CL3.0"; }
 };
 
 struct LinkOptions {

@@ -13,17 +13,8 @@ namespace {
 constexpr const char *kToleratedErrors[] = {"incompatible-pointer-types", "int-conversion",
                                             "implicit-int", "parentheses"};
 
-/// Programs were built with just these before the device had more, so the list never changes.
-constexpr const char *kPlainExtensions =
-    ",+cl_khr_3d_image_writes,+cl_khr_byte_addressable_store,+cl_khr_fp64"
-    ",+cl_khr_global_int32_base_atomics,+cl_khr_global_int32_extended_atomics"
-    ",+cl_khr_local_int32_base_atomics,+cl_khr_local_int32_extended_atomics"
-    ",+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics"
-    ",+__opencl_c_3d_image_writes,+__opencl_c_fp64,+__opencl_c_images,+__opencl_c_int64";
-
-std::string extensionArgument(bool isPlain) {
+std::string extensionArgument() {
   std::string argument = "-cl-ext=-all";
-  if (isPlain) return argument + kPlainExtensions;
   for (const Extension &extension : kDeviceExtensions)
     argument.append(",+").append(extension.name);
   for (std::string_view feature : kLanguageFeatures)
@@ -77,19 +68,18 @@ std::vector<std::string> clangArguments(const CompileOptions &options, DebugInfo
       "-fbracket-depth", std::to_string(kMaxBracketDepth), "-Wno-unknown-warning-option",
       // No pass runs here. The level only makes Clang mark lifetimes and emit inline functions.
       "-O2",
-      // Real kernels read memory through other types, and pass uninitialised values around.
-      "-relaxed-aliasing", "-no-enable-noundef-analysis",
-      // Or a cast of a constant that is out of range would be folded to poison.
+      // Real kernels read memory through other types, overflow signed integers, and pass
+      // uninitialised values around.
+      "-relaxed-aliasing", "-fwrapv", "-no-enable-noundef-analysis",
+      // Casts saturate, so that `int best = INFINITY` means what it does on a GPU.
       "-fno-strict-float-cast-overflow", "-include",
       std::string(builtins.all ? kFullOpenClHeader : kBaseOpenClHeader), "-include",
       kCorrectionsHeader};
   if (!builtins.all) arguments.emplace_back("-fdeclare-opencl-builtins");
-  if (builtins.intelSubGroups && !builtins.isPlain)
-    llvm::append_values(arguments, "-include", kIntelSubGroupHeader);
+  if (builtins.intelSubGroups) llvm::append_values(arguments, "-include", kIntelSubGroupHeader);
   selectLanguage(options, arguments);
-  arguments.push_back(extensionArgument(builtins.isPlain));
-  if (!builtins.isPlain && (builtins.laterExtensions || !options.isVersion1()))
-    defineExtensionMacros(arguments);
+  arguments.push_back(extensionArgument());
+  defineExtensionMacros(arguments);
   requestDebugInfo(options.debug ? DebugInfo::Full : debugInfo, arguments);
   // Tells the back end that the application asked for it, and not a setting.
   if (options.debug) llvm::append_values(arguments, "-dwarf-debug-flags", "-g");

@@ -10,11 +10,6 @@ namespace trefoil::compiler {
 struct BuiltinChoice {
   bool all = false; ///< Takes a tenth of a second.
   bool intelSubGroups = false;
-  /// Off for a 1.x program that has a variable with such a function's name, say `bit_reverse`.
-  bool laterExtensions = true;
-  /// Leaves out all optional types, keywords, macros and functions but doubles, images and 1.x
-  /// atomics.
-  bool isPlain = false;
 
   bool operator==(const BuiltinChoice &) const = default;
 };

@@ -31,7 +31,8 @@ public:
     if (const auto known = privateBytes.find(&function); known != privateBytes.end())
       return known->second;
     if (!callers.insert(&function).second)
-      failAt(function, "the function " + quoted(function) + " is recursive");
+      failAt(function, "the function " + quoted(function) +
+                           " is recursive, and not only by tail calls; write it as a loop");
     std::uint64_t own = 0, deepestCallee = 0;
     for (const Instruction &instruction : instructions(function)) {
       if (auto *call = dyn_cast<CallBase>(&instruction))

@@ -3,9 +3,11 @@
 #include "compiler/device_enqueue/blocks.h"
 #include "compiler/frontend/build_error.h"
 #include "compiler/frontend/constructors.h"
+#include "compiler/frontend/empty_assembly.h"
 #include "compiler/frontend/executable_checks.h"
 #include "compiler/frontend/kernel_signatures.h"
 #include "compiler/frontend/plain_pointers.h"
+#include "compiler/frontend/tail_recursion.h"
 #include "compiler/jit/diagnostics.h"
 #include "compiler/library/program_variables.h"
 #include "compiler/library/spir.h"
@@ -75,6 +77,7 @@ std::unique_ptr<Module> linkModules(ArrayRef<StringRef> bitcodes, LLVMContext &c
 
 PortableProgram finishProgram(Module &module, ProgramKind kind) {
   PortableProgram program{.kind = kind};
+  lowerEmptyAssembly(module);
   if (!module.getModuleInlineAsm().empty())
     failBuild(BuildStatus::Failure, "inline assembly is not supported");
   normalizeBlocks(module);
@@ -82,6 +85,7 @@ PortableProgram finishProgram(Module &module, ProgramKind kind) {
     gatherConstructors(module);
     keepOnlyKernels(module);
     makeBlockKernels(module);
+    eliminateTailRecursion(module);
     program.globalVariableBytes = measureVariables(module);
     for (const Function &function : module)
       if (spir::isKernel(function)) program.kernels.push_back(describeKernel(function));

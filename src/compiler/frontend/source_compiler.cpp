@@ -1,7 +1,9 @@
 #include "compiler/frontend/source_compiler.h"
 
+#include "compiler/frontend/build_advice.h"
 #include "compiler/frontend/build_error.h"
 #include "compiler/frontend/clang_arguments.h"
+#include "compiler/frontend/expression_mends.h"
 #include "compiler/frontend/kernel_signatures.h"
 #include "compiler/frontend/last_rounds.h"
 #include "compiler/frontend/token_watcher.h"
@@ -30,36 +32,9 @@ struct Adjustments {
   bool operator==(const Adjustments &) const = default;
 };
 
-/// A file's name and an offset. Unlike Clang's locations, it means the same in every run.
-using Place = std::pair<std::string, unsigned>;
-
-Place placeOf(clang::SourceLocation location, const clang::SourceManager &sources) {
-  return {sources.getPresumedLoc(location, false).getFilename(), sources.getFileOffset(location)};
-}
-
 struct ClangRun : CompiledSource {
-  std::vector<Place> firstError;                ///< Where it is, and where a macro spells it.
-  std::vector<std::pair<Place, Place>> skipped; ///< By `#if` and its like.
-
-  bool skips(const Place &place) const {
-    return llvm::any_of(
-        skipped, [&](const auto &range) { return range.first <= place && place <= range.second; });
-  }
+  BuildAdvice advice;
 };
-
-/// Clang's code generator crashes on `queue == CLK_NULL_QUEUE`, where it takes the 0 for a pointer.
-void mendNullQueues(clang::Stmt *root) {
-  for (llvm::SmallVector<clang::Stmt *> pending{root}; !pending.empty();) {
-    clang::Stmt *statement = pending.pop_back_val();
-    if (!statement) continue;
-    if (auto *cast = llvm::dyn_cast<clang::ImplicitCastExpr>(statement);
-        cast && cast->getCastKind() == clang::CK_NullToPointer && cast->getType()->isQueueT())
-      cast->setCastKind(clang::CK_ZeroToOCLOpaqueType);
-    if (auto *block = llvm::dyn_cast<clang::BlockExpr>(statement))
-      pending.push_back(block->getBody());
-    llvm::append_range(pending, statement->children());
-  }
-}
 
 /// Sees each declaration before the code generator does.
 class DeclarationFilter : public clang::ASTConsumer {
@@ -70,12 +45,11 @@ public:
   bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
     for (clang::Decl *declaration : group) {
       auto *variable = llvm::dyn_cast<clang::VarDecl>(declaration);
-      if (clang.getLangOpts().Blocks)
-        mendNullQueues(variable ? variable->getInit() : declaration->getBody());
-      if (variable && variable->isInvalidDecl() && namesBuiltin(*variable)) {
-        adjustments.builtins.laterExtensions = false;
-        return false; // The look-up has declared it once more, and a use could crash Clang.
-      }
+      // The look-up has declared the function once more, and a use could crash Clang.
+      if (variable && variable->isInvalidDecl() && namesBuiltin(*variable)) return false;
+      if (declaration->hasBody() || (variable && clang.getLangOpts().Blocks))
+        mendExpressions(variable ? variable->getInit() : declaration->getBody(),
+                        clang.getASTContext());
       auto *function = llvm::dyn_cast<clang::FunctionDecl>(declaration);
       if (!function) continue;
       // Clang would not emit a function that is both inline and noinline.
@@ -121,30 +95,13 @@ public:
                         const clang::Diagnostic &diagnostic) override {
     if (diagnostic.getID() == clang::diag::err_return_value_with_address_space)
       qualifiedFunctions.push_back(diagnostic.getLocation());
-    if (level >= clang::DiagnosticsEngine::Error && getNumErrors() == 0 &&
-        diagnostic.getLocation().isValid()) {
-      const clang::SourceManager &sources = diagnostic.getSourceManager();
-      firstError = {placeOf(sources.getExpansionLoc(diagnostic.getLocation()), sources),
-                    placeOf(sources.getSpellingLoc(diagnostic.getLocation()), sources)};
-    }
+    advice.observe(level, diagnostic);
     TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
   }
 
   /// The names of functions whose return type has an address space.
   std::vector<clang::SourceLocation> qualifiedFunctions;
-  std::vector<Place> firstError;
-};
-
-struct SkipRecorder : clang::PPCallbacks {
-  SkipRecorder(const clang::SourceManager &sources, ClangRun &run) : sources(sources), run(run) {}
-
-  void SourceRangeSkipped(clang::SourceRange range, clang::SourceLocation) override {
-    if (sources.getFilename(range.getBegin()) == kBaseOpenClHeader) return;
-    run.skipped.emplace_back(placeOf(range.getBegin(), sources), placeOf(range.getEnd(), sources));
-  }
-
-  const clang::SourceManager &sources;
-  ClangRun &run;
+  BuildAdvice advice;
 };
 
 /// A program may enable any extension of the device, also one for which Clang expects no pragma.
@@ -244,11 +201,8 @@ ClangRun runClang(const SourceBuild &build, const CompileOptions &options,
   TokenWatcher watcher(clang.getPreprocessor(), adjustments.ignoredAddressSpaces);
   clang.getPreprocessor().addPPCallbacks(
       std::make_unique<ExtensionPragmas>(clang.getDiagnostics()));
-  if (adjustments.builtins.isPlain)
-    clang.getPreprocessor().addPPCallbacks(
-        std::make_unique<SkipRecorder>(clang.getSourceManager(), result));
   llvm::consumeError(action.Execute());
-  result.firstError = printer.firstError;
+  result.advice = std::move(printer.advice);
   if (!clang.getDiagnostics().hasErrorOccurred()) result.module = action.takeModule();
   result.usesClock = watcher.sawClockMacro();
   adjustments.builtins.intelSubGroups |= watcher.sawIntelSubGroupFunction();
@@ -274,8 +228,8 @@ void keepClangOnThisStack(llvm::function_ref<void()> job) {
 }
 
 ClangRun runUntilAdjusted(const SourceBuild &build, const CompileOptions &options,
-                          llvm::LLVMContext &context, BuiltinChoice builtins) {
-  for (Adjustments adjustments{builtins};;) {
+                          llvm::LLVMContext &context) {
+  for (Adjustments adjustments;;) {
     const Adjustments used = adjustments;
     ClangRun run;
     keepClangOnThisStack([&] { run = runClang(build, options, context, adjustments); });
@@ -314,19 +268,13 @@ void makePortable(llvm::Module &module) {
 
 CompiledSource compileSource(const SourceBuild &build, llvm::LLVMContext &context) {
   const CompileOptions options = parseCompileOptions(build.options);
-  ClangRun run = runUntilAdjusted(build, options, context, {});
-  if (!run.module && options.hasPlainDialect()) {
-    // Optional features claim names, and make `int *` generic. An error in the code that a program
-    // has for such a feature stands, though.
-    ClangRun plain = runUntilAdjusted(build, options, context, {.isPlain = true});
-    const auto isSkipped = [&](const Place &place) { return plain.skips(place); };
-    if (plain.module && llvm::none_of(run.firstError, isSkipped)) {
-      llvm::append_range(plain.observations.types, run.observations.types);
-      llvm::append_range(plain.observations.digests, run.observations.digests);
-      run = std::move(plain);
-    }
+  ClangRun run = runUntilAdjusted(build, options, context);
+  if (!run.module) {
+    const auto compiles = [&](const CompileOptions &other) {
+      return runUntilAdjusted(build, other, context).module != nullptr;
+    };
+    throw BuildError(BuildStatus::Failure, run.log + run.advice.notes(options, compiles));
   }
-  if (!run.module) throw BuildError(BuildStatus::Failure, run.log);
   keepSubGroupCallsInTheirRounds(*run.module);
   makePortable(*run.module);
   if (options.uniformGroups || options.isVersion1()) requireUniformGroups(*run.module);

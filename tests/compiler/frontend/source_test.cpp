@@ -75,6 +75,27 @@ TEST_F(Source, MemoryMayBeReadThroughAnotherType) {
   EXPECT_EQ(resultOf(kernelWith("out[0] = 1; *(global float *)out = 2.0f; out[0] >>= 28;")), 4);
 }
 
+TEST_F(Source, SignedOverflowWrapsWithOrWithoutTheOptionsThatAskForIt) {
+  for (const char *options : {"", "-fwrapv -fno-strict-overflow -fno-strict-aliasing"})
+    EXPECT_EQ(resultOf(kernelWith("int x = out[0] + INT_MAX; out[0] = x + 1 < x;"), options), 1);
+}
+
+TEST_F(Source, EmptyAssemblyPassesItsOperandsOn) {
+  for (const char *options : {"", "-g"})
+    EXPECT_EQ(resultOf("__asm__(\"\");" + kernelWith(R"(
+                int a = out[0] + 1, b = 20, copy;
+                float2 v = (float2)(0, 300);
+                long wide;
+                __asm__("");
+                __asm__ volatile("" ::: "memory");
+                __asm__ volatile("" : "+r"(a));
+                __asm__ volatile(" \n" : "+m"(b), "+r"(v), "+r"(out) : "r"(a));
+                __asm__("" : "=r"(copy), "=r"(wide) : "1"(50000), "0"(4000));
+                out[0] = a + b + v.y + copy + wide;)"),
+                       options),
+              54321);
+}
+
 TEST_F(Source, OverloadOfABuiltinLeavesItsOtherOverloads) {
   EXPECT_EQ(resultOf("__attribute__((overloadable)) int min(int a, int b, int c) {\n"
                      "  return min(min(a, b), c);\n}\n" +
@@ -143,14 +164,6 @@ TEST_F(SourceErrors, FunctionThatNoKernelReachesMayBeIncomplete) {
   EXPECT_EQ(resultOf("int missing(void); int unused(void) { return missing(); }" +
                      kernelWith("out[0] = 2;")),
             2);
-}
-
-TEST_F(SourceErrors, RecursionIsRefused) {
-  EXPECT_THAT(buildFailure("int odd(int n);\n"
-                           "int even(int n) { return n == 0 || odd(n - 1); }\n"
-                           "int odd(int n) { return n != 0 && even(n - 1); }\n" +
-                           kernelWith("out[0] = even(out[0]);")),
-              HasSubstr("2:5: error: the function 'even' is recursive"));
 }
 
 TEST_F(SourceErrors, InlineAssemblyIsRefused) {

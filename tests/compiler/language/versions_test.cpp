@@ -45,32 +45,66 @@ TEST_F(Versions, FunctionsOfExtensionsAreDeclaredInAllOfThem) {
   }
 }
 
-TEST_F(Versions, ProgramMayUseTheNameOfAnExtensionsFunction) {
-  EXPECT_EQ(resultOf("constant int bit_reverse[] = {0, 2, 1, 3};" +
-                     kernelWith("out[0] = bit_reverse[1];")),
-            2);
+TEST_F(Versions, ProgramMayDefineAFunctionThatAnExtensionHasToo) {
   EXPECT_EQ(resultOf("uint bit_reverse(uint x) { return x + 1; }" +
                      kernelWith("out[0] = intel_sub_group_shuffle(bit_reverse(1u), 0);")),
             2);
 }
 
-TEST_F(Versions, ProgramWithoutOptionalFeaturesMayUseTheirNames) {
-  for (const char *standard : {"-cl-std=CL1.2 -Werror", "-cl-std=CL3.0 -Werror"})
-    for (const char *source :
-         {"typedef struct { short x, y; } half2; int f(void) { return (half2){1, 2}.y; }",
-          "constant int HALF_MAX = 2; int f(void) { return HALF_MAX; }",
-          "constant int get_sub_group_size = 2; int f(void) { return get_sub_group_size; }",
-          "constant int read_pipe = 2; int f(void) { int x; x = read_pipe; return x; }",
-          "typedef int queue_t; queue_t to_global(void) { return 2; }\n#define f to_global\n",
-          "#ifndef cl_khr_fp16\n#define half int\n#endif\nint f(void) { half x = 2; return x; }"})
-      EXPECT_EQ(resultOf(buildProgram(source + kernelWith("out[0] = f();"), standard)), 2);
+TEST_F(Versions, LogNamesTheExtensionThatANameClashesWithAndHowToDoWithout) {
+  const std::pair<const char *, std::string> cases[] = {
+      {"typedef struct { short x, y; } half2; int f(void) { return (half2){1, 2}.y; }",
+       "cl_khr_fp16"},
+      {"constant int HALF_MAX = 2; int f(void) { return HALF_MAX; }", "cl_khr_fp16"},
+      {"constant int bit_reverse[] = {0, 2, 1, 3}; int f(void) { return bit_reverse[1]; }",
+       "cl_khr_extended_bit_ops"}};
+  for (const std::string standard : {"-cl-std=CL1.2", "-cl-std=CL3.0"})
+    for (const auto &[start, extension] : cases) {
+      const std::string source = start + kernelWith("out[0] = f();");
+      EXPECT_THAT(buildFailure(source, standard),
+                  testing::AllOf(HasSubstr("of the extension " + extension + "; rename"),
+                                 HasSubstr("compiles with -U" + extension)));
+      EXPECT_EQ(resultOf(source, fmt::format("{} -U{}", standard, extension)), 2);
+    }
 }
 
-TEST_F(Versions, Version3ProgramMayTakeAPlainPointerToBePrivate) {
-  const std::string source = "void set(private int *p) { *p = 2; } void f(int *p) { set(p); }" +
-                             kernelWith("int x; f(&x); out[0] = x;");
-  EXPECT_EQ(resultOf(buildProgram(source, "-cl-std=CL3.0")), 2);
-  EXPECT_THAT(buildFailure(source, kVersion2), HasSubstr("changes address space"));
+TEST_F(Versions, LogAsksToRenameWhatClashesWithAnyOtherBuiltIn) {
+  const std::pair<const char *, std::string> cases[] = {
+      {"constant int get_sub_group_size = 2; int f(void) { return get_sub_group_size; }",
+       "get_sub_group_size"},
+      {"constant int read_pipe = 2; int f(void) { int x; x = read_pipe; return x; }", "read_pipe"},
+      {"typedef int queue_t; queue_t f(void) { return 2; }", "queue_t"}};
+  for (const auto &[start, name] : cases) {
+    const std::string source = start + kernelWith("out[0] = f();");
+    EXPECT_THAT(buildFailure(source, "-cl-std=CL3.0"),
+                HasSubstr("note: '" + name + "' is a built-in name"));
+    EXPECT_EQ(resultOf(fmt::format("#define {0} my_{0}\n{1}", name, source), "-cl-std=CL3.0"), 2);
+  }
+}
+
+TEST_F(Versions, LogGivesNoAdviceOnOtherErrors) {
+  EXPECT_THAT(buildFailure(kernelWith("int mask; float mask; out[0] = missing;")),
+              testing::Not(testing::ContainsRegex("built-in name|compiles with|generic")));
+}
+
+TEST_F(Versions, LogNamesTheOptionThatASourceOfVersion2Needs) {
+  for (const std::string &source : {kernelWith("out[0] = work_group_reduce_add(2);"),
+                                    "void set(int *p) { *p = 2; }" + kernelWith("set(out);"),
+                                    "global int count = 1;" + kernelWith("out[0] = ++count;")}) {
+    EXPECT_THAT(buildFailure(source), HasSubstr("compiles with the option -cl-std=CL2.0"));
+    EXPECT_EQ(resultOf(source, kVersion2), 2);
+  }
+}
+
+TEST_F(Versions, LogSaysThatAPlainPointerIsGenericInVersion3) {
+  const auto sourceWith = [](const std::string &pointer) {
+    return "void set(private int *p) { *p = 2; } void f(" + pointer + " p) { set(p); }" +
+           kernelWith("int x; f(&x); out[0] = x;");
+  };
+  EXPECT_THAT(buildFailure(sourceWith("int *"), "-cl-std=CL3.0"),
+              testing::AllOf(HasSubstr("as in 'private int *'"), HasSubstr("-cl-std=CL1.2")));
+  EXPECT_EQ(resultOf(sourceWith("private int *"), "-cl-std=CL3.0"), 2);
+  EXPECT_EQ(resultOf(sourceWith("int *"), "-cl-std=CL1.2"), 2);
 }
 
 TEST_F(Versions, ErrorInTheCodeForAFeatureFailsTheBuild) {

@@ -65,6 +65,15 @@ struct Produced : SpirvTest, testing::WithParamInterface<Producer> {
 INSTANTIATE_TEST_SUITE_P(, Produced, testing::ValuesIn(kProducers),
                          testing::PrintToStringParamName());
 
+TEST_P(Produced, TailRecursion) {
+  expectAsFromSource(R"(int gcd(int a, int b) { return b ? gcd(b, a % b) : a; }
+    int factorial(int n) { return n < 2 ? 1 : n * factorial(n - 1); }
+    kernel void k(global int *out) {
+      int i = get_global_id(0);
+      out[i] = gcd(i, 36) + factorial(i % 9);
+    })");
+}
+
 TEST_P(Produced, ControlFlowStructsAndMathAgree) {
   struct Scale {
     cl_char shift;
