@@ -14,7 +14,8 @@ void Writer::chooseTypes() {
     Type type{random_.percent(20) ? Scalar::Float : Scalar(random_.below(11))};
     if (type.scalar == Scalar::Half) type.scalar = Scalar::Double;
     if (has(Kind::Half) && (left == 1 || random_.percent(50))) type.scalar = Scalar::Half;
-    if (hasVectors && random_.percent(60)) type.lanes = random_.pick({2, 2, 3, 4, 4, 4, 4, 8, 16});
+    if (hasVectors && random_.percent(60))
+      type.lanes = random_.pick({2, 2, 2, 2, 3, 3, 4, 4, 4, 4, 4, 8, 16});
     palette_.push_back(type);
   }
   if (!random_.percent(30)) return;

@@ -46,7 +46,7 @@ Program Writer::write() {
                         (has(Kind::SubGroups) && random_.percent(50));
   if (has(Kind::SubGroups)) program_.subGroupSize = random_.pick({0, 0, 0, 4, 8, 16, 16, 32, 64});
   seesGroups_ = startsTogether || has(Kind::SubGroups) || random_.percent(isPlain_ ? 15 : 35);
-  statementsLeft_ = random_.percent(6) ? random_.between(25, 60) : random_.between(4, 18);
+  statementsLeft_ = random_.percent(4) ? random_.between(25, 50) : random_.between(3, 14);
   if (isPlain_) statementsLeft_ = random_.between(2, 3);
   planLaunches();
   chooseTypes();
@@ -93,7 +93,12 @@ Program Writer::write() {
   return std::move(program_);
 }
 
-Mix Mix::usual() { return {{Kind::Half, Kind::Images}}; }
+Mix Mix::usual() {
+  Mix mix;
+  for (std::size_t kind = 0; kind < kKindNames.size(); ++kind)
+    if (Kind(kind) != Kind::SameBits && Kind(kind) != Kind::InStep) mix.kinds.insert(Kind(kind));
+  return mix;
+}
 
 Kinds Mix::kindsOf(std::uint64_t seed) const {
   Random random(~seed);
@@ -120,7 +125,7 @@ Sample generate(std::uint64_t seed, const Mix &mix) {
   for (Random attempts(seed);;) {
     Program program = Writer(attempts.bits(), kinds).write();
     program.isOpenCl2 |= seed % 4 == 0;
-    program.votesOnBranches = mayVote && seed % 8 == 0;
+    program.votesOnBranches = mayVote && seed % 16 == 0;
     try {
       std::vector<Expectation> expectations = interpret(program);
       return {std::move(program), std::move(expectations)};

@@ -74,11 +74,12 @@ void Writer::earlyExit(const Scope &scope, Block &out, const Expr &flag) {
   Expr k = temporary("k", indexType_), visits = element(newBuffer(kUInt, false), scope[Id]);
   Expr pitch = random_.percent(70) ? farPitch(kInt) : scope[Total];
   Expr entry = element(newBuffer(kInt, true), k * pitch + scope[Id]);
-  Expr isFound = both(less(constant(k.type, random_.below(6)), k), equal(entry & 63, 11));
+  Expr isFound = equal(entry & random_.pick({127, 255, 511}), 77); // A few entries in a launch.
   Block turn = {when(isFound, raiseFlag(scope, flag).blocks[0]),
                 when(first(flag), {{Stmt::Break}})};
   if (random_.percent(30)) std::swap(turn[0], turn[1]);
-  append(out, {assign(k, constant(k.type, 0)), countedLoop(k, scope[Turns] + 9, turn),
+  append(out, {assign(k, constant(k.type, 0)),
+               countedLoop(k, scope[Turns] + random_.pick({9, 40, 40}), turn),
                assign(visits, visits + 1)});
 }
 
@@ -94,7 +95,7 @@ void Writer::racyFlag(const Scope &scope, Block &out) {
     append(out,
            {when(equal(scope[LocalId], 0), {assign(first(flag), constant(kInt, 0))}), kBarrier});
   if (random_.percent(20)) flag = asVolatile(flag);
-  if (scope.loopDepth == 0 && random_.percent(isPlain_ ? 70 : 30))
+  if (scope.loopDepth == 0 && random_.percent(isPlain_ ? 80 : 40))
     return earlyExit(scope, out, flag);
 
   Expr i = temporary("i", kInt), seen = temporary("seen", kInt);
@@ -114,7 +115,9 @@ void Writer::racyFlag(const Scope &scope, Block &out) {
       head.exprs[0] = less(i, apply(Op::Min, {seen & 3, count}));
     else
       head.blocks[0].insert(head.blocks[0].begin(), when(first(flag), {{Stmt::Break}}));
-    head.blocks[0].push_back(raiseFlag(inner, flag));
+    // This test reads no memory: the oracle's luck may never lead here in some turns.
+    head.blocks[0].push_back(
+        when(equal((scope[Id] + i) % 23, 20), raiseFlag(scope, flag).blocks[0]));
     early = {assign(i, constant(kInt, 0)), assign(seen, first(flag)), raiseFlag(scope, flag), head};
     late = {countedLoop(i, count, work)};
   }

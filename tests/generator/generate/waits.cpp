@@ -10,9 +10,8 @@ constexpr int kBins = 3;
 
 } // namespace
 
-/// One of the first `count` forms.
-template <typename WaitForm> int Writer::chooseForm(std::span<const WaitForm> forms, int count) {
-  int index = random_.below(count);
+template <typename WaitForm> int Writer::chooseForm(std::span<const WaitForm> forms) {
+  int index = random_.below(forms.size());
   program_.isOpenCl2 |= forms[index].needsOpenCl2;
   return index;
 }
@@ -27,8 +26,7 @@ Stmt Writer::section(const Scope &scope, const Expr &locks, const Expr &sums, co
   Op op = random_.pick({Op::Add, Op::Add, Op::Subtract, Op::Xor});
   Block body = {{Stmt::Update, {sum, value(scope, sum.type, random_.percent(20), 1)}, {}, int(op)}};
   if (random_.percent(35)) append(body, nested(inner));
-  return {
-      Stmt::Locked, {locks + bin * 2}, {body}, chooseForm(lockForms(), int(lockForms().size()))};
+  return {Stmt::Locked, {locks + bin * 2}, {body}, chooseForm(lockForms())};
 }
 
 void Writer::globalLock(const Scope &scope, Block &out) {
@@ -62,21 +60,16 @@ Block Writer::send(const Scope &scope, const Expr &flags, const Expr &data, cons
   missingKinds_.erase(Kind::Flags);
   Expr news = binary(Op::Or, leaf(scope, kInt, false), 1);
   return {assign(element(data, slot), digest(scope, data.type.pointee())),
-          {Stmt::Publish,
-           {news, flags + slot},
-           {},
-           chooseForm(publishForms(), int(publishForms().size()))}};
+          {Stmt::Publish, {news, flags + slot}, {}, chooseForm(publishForms())}};
 }
 
 Block Writer::receive(const Scope &scope, const Expr &flags, const Expr &data, const Expr &slot,
-                      bool asSubGroup) {
-  std::span forms = awaitForms(); // Those that take a sub-group come last.
-  int alone = int(std::ranges::count(forms, false, &FlagForm::takesSubGroup));
-  int form = asSubGroup ? alone + chooseForm(forms.subspan(alone), int(forms.size()) - alone)
-                        : chooseForm(forms, alone);
+                      FlagForm::Waiter waiter) {
+  auto forms = std::ranges::equal_range(awaitForms(), waiter, {}, &FlagForm::waiter);
+  int form = int(forms.begin() - awaitForms().begin()) + chooseForm(std::span(forms));
   Expr news = temporary("news", kInt);
   Block block = {{Stmt::Await, {news, flags + slot}, {}, form}};
-  if (asSubGroup) block[0].exprs.push_back(newTile(kInt));
+  if (waiter != FlagForm::OneItem) block[0].exprs.push_back(newTile(kInt));
   accumulate(scope, block, element(data, slot));
   accumulate(scope, block, news);
   return block;
@@ -94,8 +87,8 @@ void Writer::flagsInGroup(const Scope &scope, Block &out) {
   if (isLocal) append(out, {assign(element(flags, lid), constant(kInt, 0)), kBarrier});
 
   Block sends = send(scope, flags, data, lid);
-  auto receives = [&](bool asSubGroup = false) {
-    return receive(scope, flags, data, source, asSubGroup);
+  auto receives = [&](FlagForm::Waiter waiter = FlagForm::OneItem) {
+    return receive(scope, flags, data, source, waiter);
   };
   Expr leader = random_.pick({size - 1, size - 1, size / 2, constant(size.type, 0)});
   switch (random_.below(4)) {
@@ -120,7 +113,8 @@ void Writer::flagsInGroup(const Scope &scope, Block &out) {
   }
   default:
     append(out, {assign(source, leader), when(equal(lid, source), sends)});
-    append(out, receives(scope.mayMeet && random_.percent(70)));
+    append(out,
+           receives(scope.mayMeet && random_.percent(70) ? FlagForm::SubGroup : FlagForm::OneItem));
   }
 }
 
@@ -132,9 +126,10 @@ void Writer::chainOfGroups(const Scope &scope, Block &out) {
   Expr source = random_.pick({group - 1, group - 1, group / 2});
   Expr leads = equal(scope[LocalId], random_.pick({constant(kInt, 0), scope[GroupSize] - 1}));
   Expr waits = less(constant(group.type, 0), group);
-  bool allWait = random_.percent(40);
-  out.push_back(when(allWait ? waits : both(waits, leads),
-                     receive(scope, flags, data, source, allWait && random_.percent(40))));
+  bool allWait = random_.percent(50);
+  auto waiter = FlagForm::Waiter(allWait ? random_.below(3) : 0);
+  out.push_back(
+      when(allWait ? waits : both(waits, leads), receive(scope, flags, data, source, waiter)));
   if (hasBarriers_ && random_.percent(50)) exchange(scope, out);
   out.push_back(when(leads, send(scope, flags, data, group)));
 }

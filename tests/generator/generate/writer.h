@@ -222,13 +222,13 @@ private:
   void unspecifiedResult(const Scope &scope, Block &out);
 
   // waits.cpp
-  template <typename WaitForm> int chooseForm(std::span<const WaitForm> forms, int count);
+  template <typename WaitForm> int chooseForm(std::span<const WaitForm> forms);
   Stmt section(const Scope &scope, const Expr &locks, const Expr &sums, const Expr &bin);
   void globalLock(const Scope &scope, Block &out);
   void localLock(const Scope &scope, Block &out);
   Block send(const Scope &scope, const Expr &flags, const Expr &data, const Expr &slot);
   Block receive(const Scope &scope, const Expr &flags, const Expr &data, const Expr &slot,
-                bool asSubGroup);
+                FlagForm::Waiter waiter);
   void flagsInGroup(const Scope &scope, Block &out);
   void chainOfGroups(const Scope &scope, Block &out);
 

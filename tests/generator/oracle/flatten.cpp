@@ -83,7 +83,7 @@ private:
   }
 
   void addAwait(const Stmt &s) {
-    bool gathers = awaitForms()[s.id].takesSubGroup;
+    bool gathers = awaitForms()[s.id].waiter != FlagForm::OneItem;
     if (gathers) emit({Step::Gather, &s});
     emit({Step::Execute, &s});
     if (gathers) emit({Step::Gather, &s});

@@ -14,7 +14,7 @@ struct Step {
     EnterLoop,
     NextTurn,
     Unlock, ///< The end of a section.
-    Gather, ///< Before and after a wait that takes a whole sub-group.
+    Gather, ///< Before and after a wait that takes a whole sub-group or group.
     End,    ///< The closing brace of a function.
   };
 

@@ -135,7 +135,7 @@ private:
       return stepper_.switchTo(*item).pointer(await.exprs[1]);
     };
     for (const WorkItem *item : items)
-      require(flagOf(item) == flagOf(items[0]), "a sub-group awaits several flags as one");
+      require(flagOf(item) == flagOf(items[0]), "several flags are awaited as one");
   }
 
   const Program &program_;

@@ -71,7 +71,11 @@ void Stepper::step(WorkItem &item) {
   case Step::EnterLoop: item.turns[step.loop] = 0; break;
   case Step::NextTurn: ++item.turns[step.loop]; break;
   case Step::Unlock: memory_.unlock(); break;
-  case Step::Gather: item.state = WorkItem::NeedsSubGroup; break;
+  case Step::Gather:
+    item.state = awaitForms()[step.statement->id].waiter == FlagForm::Group
+                     ? WorkItem::NeedsGroup
+                     : WorkItem::NeedsSubGroup;
+    break;
   case Step::End:
     require(item.callers.empty(), "a helper returns nothing");
     item.state = WorkItem::Finished;

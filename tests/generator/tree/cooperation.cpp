@@ -96,7 +96,7 @@ std::span<const FlagForm> awaitForms() {
       {.text = "do {0} = sub_group_broadcast(get_sub_group_local_id() ? 0 : atomic_or(flag, 0), 0);"
                "\nwhile (!{0});\n{fence}",
        .needsOpenCl2 = true,
-       .takesSubGroup = true},
+       .waiter = FlagForm::SubGroup},
       {.text =
            "do {{\n"
            "  if (get_sub_group_local_id() == 0) {1}[get_sub_group_id()] = atomic_or(flag, 0);\n"
@@ -105,7 +105,19 @@ std::span<const FlagForm> awaitForms() {
            "  sub_group_barrier(CLK_LOCAL_MEM_FENCE);\n"
            "}} while (!{0});\n{fence}",
        .needsOpenCl2 = true,
-       .takesSubGroup = true},
+       .waiter = FlagForm::SubGroup},
+      {.text =
+           "do {0} = work_group_broadcast(get_local_linear_id() ? 0 : atomic_or(flag, 0), 0, 0, 0);"
+           "\nwhile (!{0});\n{fence}",
+       .needsOpenCl2 = true,
+       .waiter = FlagForm::Group},
+      {.text = "do {{\n"
+               "  if (!(get_local_id(0) | get_local_id(1) | get_local_id(2))) {1}[0] = *flag;\n"
+               "  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);\n"
+               "  {0} = {1}[0];\n"
+               "  barrier(CLK_LOCAL_MEM_FENCE);\n"
+               "}} while (!{0});\n{fence}",
+       .waiter = FlagForm::Group},
   };
   return kAll;
 }

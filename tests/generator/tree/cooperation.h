@@ -37,15 +37,18 @@ struct LockForm {
 
 /// Lines that set the `int` at `flag` to `{0}`, or that wait until it is set and copy it to `{0}`.
 struct FlagForm {
+  /// Who waits. In a sub-group or group one member polls for all, and `{1}` is a spare tile.
+  enum Waiter { OneItem, SubGroup, Group };
+
   const char *text;
   bool needsOpenCl2 = false;
-  bool takesSubGroup = false; ///< One member polls for all. `{1}` is a spare tile of `int`s.
+  Waiter waiter = OneItem;
 };
 
 std::span<const Collective> collectives();
 // In these texts `{space}` is the address space, and `{fence}` a fence for all memory.
 std::span<const LockForm> lockForms();
 std::span<const FlagForm> publishForms();
-std::span<const FlagForm> awaitForms();
+std::span<const FlagForm> awaitForms(); ///< Sorted by their waiter.
 
 } // namespace trefoil::generator
