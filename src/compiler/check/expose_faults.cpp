@@ -3,6 +3,7 @@
 #include "compiler/analysis/lane_operations.h"
 #include "compiler/analysis/primitives.h"
 #include "compiler/check/accesses.h"
+#include "compiler/check/alignment_demands.h"
 #include "compiler/check/spoilage.h"
 #include "compiler/check/vector_components.h"
 #include "compiler/library/builtin_names.h"
@@ -10,7 +11,6 @@
 #include "contract/compiler.h"
 
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -60,18 +60,6 @@ void markFences(Function &barrier) {
     }
 }
 
-/// The library asks no more of vloada_half4 than of vload_half4.
-void markAlignedHalves(Function &function, StringRef suffix) {
-  unsigned count = 0;
-  if (suffix.consumeInteger(10, count)) return;
-  for (Instruction &access : instructions(function))
-    if (const Value *pointer = getLoadStorePointerOperand(&access)) {
-      APInt inset(64, 0);
-      pointer->stripAndAccumulateConstantOffsets(function.getDataLayout(), inset, true);
-      demandAlignment(access, {uint8_t(2 * bit_ceil(count)), uint8_t(inset.getZExtValue())});
-    }
-}
-
 void markGroupCopy(Function &copy) {
   // The library's own barrier would hide that the program lacks one.
   for (Instruction &instruction : make_early_inc_range(instructions(copy)))
@@ -80,38 +68,6 @@ void markGroupCopy(Function &copy) {
   for (Instruction &instruction : instructions(copy))
     if (instruction.mayReadOrWriteMemory())
       instruction.setMetadata(mark, MDNode::get(copy.getContext(), {}));
-}
-
-/// Whether the pointer leads into a variable without passing a struct, which might be packed.
-bool leadsIntoPlainArray(const Value *pointer) {
-  auto isPlain = [](const Type *type) {
-    while (type->isArrayTy())
-      type = type->getArrayElementType();
-    return !type->isStructTy();
-  };
-  while (isa<GEPOperator, AddrSpaceCastOperator>(pointer)) {
-    const auto *step = dyn_cast<GEPOperator>(pointer);
-    if (step && !isPlain(step->getSourceElementType())) return false;
-    pointer = cast<User>(pointer)->getOperand(0);
-  }
-  if (const auto *variable = dyn_cast<AllocaInst>(pointer))
-    return isPlain(variable->getAllocatedType());
-  const auto *variable = dyn_cast<GlobalVariable>(pointer);
-  return variable && isPlain(variable->getValueType());
-}
-
-/// For `*(local float4 *)&tile[i]`, Clang states what it knows from the array's declaration, and
-/// not what the type demands. Code from SPIR-V, which has no source, means what it states.
-void markCastsOfArrays(Function &function) {
-  const DISubprogram *source = function.getSubprogram();
-  if (!source || !source->getFile() || !source->getFile()->getSource()) return;
-  for (Instruction &access : instructions(function))
-    if (isa<LoadInst, StoreInst>(access) && !getLoadStoreType(&access)->isAggregateType() &&
-        leadsIntoPlainArray(getLoadStorePointerOperand(&access))) {
-      const uint64_t bytes = function.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
-      if (bytes > getLoadStoreAlignment(&access).value() && bytes <= kStrictestAlignment)
-        demandAlignment(access, {uint8_t(bit_ceil(bytes))});
-    }
 }
 
 /// Notes in a built-in function what the checks need to know of it once it is inlined.
