@@ -14,6 +14,7 @@ TREFOIL_QUERY size_t __trefoil_group_count(uint dimension);
 TREFOIL_QUERY size_t __trefoil_group_id(uint dimension);
 TREFOIL_QUERY size_t __trefoil_linear_id(void); // Within the group.
 TREFOIL_QUERY size_t __trefoil_sub_group_size(void);
+TREFOIL_QUERY size_t __trefoil_sub_groups_in_gang(void); // Nearly always 1.
 // Local memory for the work-group functions: 8 bytes, and 8 more for each sub-group.
 TREFOIL_QUERY local void *__trefoil_group_slot(void);
 // The launch's Geometry: see include/contract/kernel_abi.h.

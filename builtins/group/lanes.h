@@ -1,5 +1,6 @@
-// Operations across the active lanes of a gang. A kernel that uses one runs with one sub-group in
-// each gang. src/compiler/analysis/lane_operations.h says what each does.
+// Operations across the active lanes of a sub-group. A kernel that uses one runs with whole
+// sub-groups in each gang.
+// src/compiler/analysis/lane_operations.h says what each does.
 #pragma once
 
 #include "overloads.h"

@@ -28,9 +28,15 @@
   BUILTIN T work_group_scan_##kind##_##name(T x) {                                                 \
     __trefoil_barrier();                                                                           \
     volatile local T *total = &SLOT(T);                                                            \
-    T earlier = *total;                                                                            \
-    if (ownSubGroup() == 0) earlier = IDENTITY(OPERATOR_##name(T));                                \
-    *total = combine(earlier, __trefoil_lanes_reduce(x, OPERATOR_##name(T)));                      \
+    const T own = __trefoil_lanes_reduce(x, OPERATOR_##name(T));                                   \
+    T earlier = IDENTITY(OPERATOR_##name(T));                                                      \
+    for (uint turn = 0; turn < __trefoil_sub_groups_in_gang(); ++turn) {                           \
+      if (ownSubGroup() % __trefoil_sub_groups_in_gang() == turn) {                                \
+        if (ownSubGroup() > 0) earlier = *total;                                                   \
+        *total = combine(earlier, own);                                                            \
+      }                                                                                            \
+      __trefoil_lanes_sync();                                                                      \
+    }                                                                                              \
     return combine(earlier, __trefoil_lanes_##kind(x, OPERATOR_##name(T)));                        \
   }
 

@@ -78,6 +78,32 @@ TEST_F(RacyKernels, ThirtyTwoWorkItemsRunInStepThroughVolatileLocalMemory) {
   }
 }
 
+TEST_F(RacyKernels, AWarpStaysInStepBesideGroupFunctions) {
+  auto values = zeros<cl_int>(80 * 6);
+  run(build(R"(kernel void f(global int *values) {
+        local int all[96];
+        volatile local int *v = all;
+        int me = get_local_id(0);
+        v[me] = me;
+        v[me] = v[me < 64 ? me ^ 31 : me];
+        int results[] = {v[me], work_group_scan_exclusive_add(me), sub_group_reduce_add(me),
+                         sub_group_scan_inclusive_add(2), sub_group_shuffle_xor(me, 5),
+                         sub_group_ballot(me % 32 > 20).x};
+        for (int i = 0; i < 6; i++) values[me * 6 + i] = results[i];
+      })",
+            "-cl-std=CL3.0"),
+      {.global = 80, .local = 80}, values);
+  EXPECT_EQ(read(values), tabulate(80 * 6, [](int index) {
+              const int me = index / 6;
+              return std::array{me < 64 ? me ^ 31 : me,
+                                me * (me - 1) / 2,
+                                me / 16 * 256 + 120,
+                                2 * (me % 16 + 1),
+                                me ^ 5,
+                                me % 32 < 16 ? 0 : 0xffe0}[index % 6];
+            }));
+}
+
 TEST_F(RacyKernels, EightNeighboursRunInStepThroughLocalMemory) {
   if (std::getenv("TREFOIL_VECTOR_WIDTH")) GTEST_SKIP() << "the setting overrides this";
   auto values = buffer(tabulate(128, std::identity()));

@@ -1,9 +1,13 @@
 #include "compiler/analysis/lane_operations.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
+
 using namespace llvm;
 
 namespace trefoil::compiler {
 namespace {
+
+constexpr StringLiteral kPrefix = "__trefoil_lanes_";
 
 // In the order of `LaneOperation`.
 constexpr StringLiteral kNames[] = {"sync",      "ballot",    "shuffle", "reduce",
@@ -12,10 +16,17 @@ constexpr StringLiteral kNames[] = {"sync",      "ballot",    "shuffle", "reduce
 /// The functions are overloaded, so their names are mangled.
 std::optional<LaneOperation> operationOf(const Function &function) {
   if (function.isIntrinsic() || !function.isDeclaration()) return std::nullopt;
-  StringRef rest = function.getName().split("__trefoil_lanes_").second;
+  StringRef rest = function.getName().split(kPrefix).second;
   const auto *found = find_if(kNames, [&](StringRef name) { return rest.starts_with(name); });
   if (found == std::end(kNames)) return std::nullopt;
   return static_cast<LaneOperation>(found - std::begin(kNames));
+}
+
+void annotate(Function &declaration, LaneOperation operation) {
+  declaration.setConvergent();
+  declaration.setDoesNotThrow();
+  declaration.setWillReturn();
+  if (operation != LaneOperation::Sync) declaration.setOnlyAccessesInaccessibleMemory();
 }
 
 } // namespace
@@ -25,15 +36,21 @@ std::optional<LaneOperation> asLaneOperation(const Value *value) {
   return call && call->getCalledFunction() ? operationOf(*call->getCalledFunction()) : std::nullopt;
 }
 
+CallInst *callLaneOperation(IRBuilderBase &builder, LaneOperation operation,
+                            ArrayRef<Value *> operands) {
+  const auto types = map_to_vector(operands, std::mem_fn(&Value::getType));
+  std::string name = (kPrefix + kNames[static_cast<unsigned>(operation)] + ".").str();
+  raw_string_ostream(name) << *types.front();
+  FunctionCallee callee = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+      name, FunctionType::get(types.front(), types, /*isVarArg=*/false));
+  annotate(*cast<Function>(callee.getCallee()), operation);
+  return builder.CreateCall(callee, operands);
+}
+
 void annotateLaneOperations(Module &module) {
-  for (Function &function : module) {
-    std::optional<LaneOperation> operation = operationOf(function);
-    if (!operation) continue;
-    function.setConvergent();
-    function.setDoesNotThrow();
-    function.setWillReturn();
-    if (operation != LaneOperation::Sync) function.setOnlyAccessesInaccessibleMemory();
-  }
+  for (Function &function : module)
+    if (std::optional<LaneOperation> operation = operationOf(function))
+      annotate(function, *operation);
 }
 
 } // namespace trefoil::compiler

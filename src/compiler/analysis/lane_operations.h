@@ -2,6 +2,7 @@
 // and work-group functions: see builtins/group/lanes.h.
 #pragma once
 
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
 #include <optional>
@@ -22,6 +23,10 @@ enum class LaneOperation : std::uint8_t {
 enum class LaneOperator : std::uint8_t { Add, Multiply, And, Or, Xor, Min, Max, UMin, UMax };
 
 std::optional<LaneOperation> asLaneOperation(const llvm::Value *value);
+
+/// For an operation whose result has the type of its first operand.
+llvm::CallInst *callLaneOperation(llvm::IRBuilderBase &builder, LaneOperation operation,
+                                  llvm::ArrayRef<llvm::Value *> operands);
 
 /// Tells LLVM to leave each call where it is, and that only Sync concerns the kernel's memory.
 void annotateLaneOperations(llvm::Module &module);

@@ -58,10 +58,13 @@ bool mayRace(const Accesses &interval) {
 
 bool countsOnWarps(const Function &kernel) {
   bool reads = false, writes = false;
-  for (const Instruction &access : instructions(kernel))
-    if (isLocalAccess(access) && access.isVolatile() &&
-        isa<Instruction>(getLoadStorePointerOperand(&access)->stripInBoundsConstantOffsets()))
-      (isa<LoadInst>(access) ? reads : writes) = true;
+  for (const Instruction &access : instructions(kernel)) {
+    if (!isLocalAccess(access) || !access.isVolatile()) continue;
+    const Value *cell = getLoadStorePointerOperand(&access)->stripInBoundsConstantOffsets();
+    if (isPrimitive(cell, Primitive::GroupSlot)) continue;
+    reads |= isa<LoadInst>(access);
+    writes |= isa<StoreInst>(access) && isa<Instruction>(cell);
+  }
   return reads && writes;
 }
 

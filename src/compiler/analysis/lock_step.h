@@ -5,8 +5,8 @@
 
 namespace trefoil::compiler {
 
-/// Whether it indexes `volatile` local memory to read and to write, as the last steps of a
-/// reduction without barriers do. Its gangs must then be as wide as a GPU's warps.
+/// Whether it writes to an array of `volatile` local memory and reads such memory, as the last
+/// steps of a reduction without barriers do. Its gangs must then be as wide as a GPU's warps.
 bool countsOnWarps(const llvm::Function &kernel);
 
 /// Whether a work-item may read local memory that another writes between the same two barriers.

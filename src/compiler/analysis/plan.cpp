@@ -64,7 +64,9 @@ Plan planInStep(Function &kernel, const Specialization &facts, const CostModel &
   unsigned width = facts.requiredWidth();
   if (const std::optional<Size3> &size = facts.localSize; size && !facts.inLockStep)
     width = std::min<uint64_t>(width, bit_ceil((*size)[0] * (*size)[1] * (*size)[2]));
-  Plan plan = planFor(facts, 0, width, facts.inLockStep ? Plan::SubGroups : Plan::Warps);
+  Plan plan =
+      planFor(facts, 0, width,
+              facts.inLockStep && width == facts.subGroupSize ? Plan::SubGroups : Plan::Warps);
   plan.flatGroups = facts.hasFlatGroups();
   if (plan.flatGroups && facts.localSize && facts.uniformGroups) {
     auto [x, y, z] = *facts.localSize;

@@ -11,14 +11,30 @@ namespace {
 constexpr StringLiteral kPrefix = "__trefoil_";
 
 // In the order of `Primitive`.
-constexpr StringLiteral kNames[] = {"work_dim",    "global_size", "global_offset",
-                                    "global_id",   "local_size",  "enqueued_local_size",
-                                    "local_id",    "group_count", "group_id",
-                                    "barrier",     "linear_id",   "sub_group_size",
-                                    "group_slot",  "geometry",    "scratch_bound",
-                                    "never",       "wait",        "stop",
-                                    "turn",        "lane",        "gang_frame",
-                                    "group_state", "local_frame"};
+constexpr StringLiteral kNames[] = {"work_dim",
+                                    "global_size",
+                                    "global_offset",
+                                    "global_id",
+                                    "local_size",
+                                    "enqueued_local_size",
+                                    "local_id",
+                                    "group_count",
+                                    "group_id",
+                                    "barrier",
+                                    "linear_id",
+                                    "sub_group_size",
+                                    "sub_groups_in_gang",
+                                    "group_slot",
+                                    "geometry",
+                                    "scratch_bound",
+                                    "never",
+                                    "wait",
+                                    "stop",
+                                    "turn",
+                                    "lane",
+                                    "gang_frame",
+                                    "group_state",
+                                    "local_frame"};
 
 std::optional<Primitive> primitiveOf(const Function &function) {
   if (function.isIntrinsic() || !function.isDeclaration()) return std::nullopt;
@@ -39,6 +55,7 @@ FunctionType *typeOf(Primitive primitive, IRBuilderBase &builder) {
   case Primitive::WorkDim:
   case Primitive::LinearId:
   case Primitive::SubGroupSize:
+  case Primitive::SubGroupsInGang:
   case Primitive::Lane: return FunctionType::get(builder.getInt64Ty(), false);
   case Primitive::GangFrame: return FunctionType::get(builder.getPtrTy(kPrivate), false);
   case Primitive::Geometry: return FunctionType::get(builder.getPtrTy(kConstant), false);

@@ -26,6 +26,7 @@ enum class Primitive : std::uint8_t {
   Barrier,
   LinearId,
   SubGroupSize,
+  SubGroupsInGang,
   GroupSlot,
   Geometry,
   ScratchBound,

@@ -3,6 +3,7 @@
 
 #include "contract/kernel_abi.h"
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -46,11 +47,13 @@ struct Specialization {
   bool disjointBuffers = false; ///< No two arguments overlap.
   Effort effort = Effort::Normal;
   unsigned subGroupSize = 0; ///< 0 if the kernel cannot tell.
-  bool inLockStep = false;   ///< Each gang must be one sub-group.
-  bool inWarps = false;      ///< Unless it is one sub-group, each gang must be one warp.
+  bool inLockStep = false;   ///< Each gang must hold whole sub-groups.
+  bool inWarps = false;      ///< Each gang must hold a whole warp.
 
   /// How many consecutive local linear ids each gang must hold, or 0 if the plan may choose.
-  unsigned requiredWidth() const { return inLockStep ? subGroupSize : inWarps ? kWarpSize : 0; }
+  unsigned requiredWidth() const {
+    return std::max(inLockStep ? subGroupSize : 0, inWarps ? kWarpSize : 0);
+  }
 
   /// Whether gangs must follow the local linear id, as such a run may pass the end of a row.
   bool hasFlatGroups() const {

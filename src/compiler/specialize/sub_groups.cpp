@@ -1,7 +1,10 @@
 #include "compiler/specialize/sub_groups.h"
 
+#include "compiler/analysis/lane_operations.h"
 #include "compiler/analysis/primitives.h"
 #include "contract/capabilities.h"
+
+#include <llvm/IR/InstIterator.h>
 
 using namespace llvm;
 
@@ -64,20 +67,71 @@ GlobalVariable *newGroupSlot(Module &module, unsigned subGroupSize) {
                             GlobalValue::NotThreadLocal, kLocal);
 }
 
+Value *reduceClusters(IRBuilder<> &builder, const CallInst &reduction, unsigned size) {
+  SmallVector<Value *, 4> operands(reduction.args());
+  operands.push_back(builder.getInt32(size));
+  return callLaneOperation(builder, LaneOperation::Clusters, operands);
+}
+
+/// A lane operation spans its gang. This gives the same over the caller's run of `size` lanes.
+Value *withinSubGroup(CallInst &call, LaneOperation operation, unsigned size, unsigned width) {
+  IRBuilder<> builder(&call);
+  Value *lane = builder.CreateTrunc(callPrimitive(builder, Primitive::Lane), builder.getInt32Ty());
+  Value *first = builder.CreateAnd(lane, ~(size - 1));
+  const auto copyWith = [&](unsigned index, Value *operand) {
+    Instruction *copy = builder.Insert(call.clone());
+    copy->setOperand(index, operand);
+    return copy;
+  };
+  switch (operation) {
+  case LaneOperation::Sync:
+  case LaneOperation::Clusters: return nullptr;
+  case LaneOperation::Ballot:
+    return builder.CreateAnd(
+        builder.CreateLShr(builder.Insert(call.clone()), builder.CreateZExt(first, call.getType())),
+        maskTrailingOnes<uint64_t>(size));
+  case LaneOperation::Shuffle:
+    return copyWith(1, builder.CreateOr(first, builder.CreateAnd(call.getOperand(1), size - 1)));
+  case LaneOperation::Reduce: return reduceClusters(builder, call, size);
+  case LaneOperation::Inclusive:
+  case LaneOperation::Exclusive: break;
+  }
+  Value *identity = call.getOperand(1), *result = identity;
+  for (unsigned start = 0; start < width; start += size) {
+    Value *isOwn = builder.CreateICmpEQ(first, builder.getInt32(start));
+    Value *scan = copyWith(0, builder.CreateSelect(isOwn, call.getOperand(0), identity));
+    result = builder.CreateSelect(isOwn, scan, result);
+  }
+  return result;
+}
+
+void separateSubGroups(Function &kernel, unsigned size, unsigned width) {
+  for (Instruction &call : make_early_inc_range(instructions(kernel)))
+    if (const std::optional<LaneOperation> operation = asLaneOperation(&call))
+      if (Value *result = withinSubGroup(cast<CallInst>(call), *operation, size, width)) {
+        call.replaceAllUsesWith(result);
+        call.eraseFromParent();
+      }
+}
+
 } // namespace
 
 void layOutSubGroups(Function &kernel, const Specialization &facts) {
+  const unsigned width = facts.requiredWidth();
+  if (facts.inLockStep && width > facts.subGroupSize)
+    separateSubGroups(kernel, facts.subGroupSize, width);
   GlobalVariable *slot = nullptr;
   replacePrimitives(kernel, [&](IRBuilderBase &builder, PrimitiveCall call) -> Value * {
     switch (call.primitive) {
     case Primitive::SubGroupSize: return builder.getInt64(facts.subGroupSize);
+    case Primitive::SubGroupsInGang: return builder.getInt64(width / facts.subGroupSize);
     case Primitive::GroupSlot:
       return slot ? slot : slot = newGroupSlot(*kernel.getParent(), facts.subGroupSize);
     case Primitive::LinearId: {
       Value *id = facts.hasFlatGroups()
                       ? below(callPrimitive(builder, Primitive::LinearId), kMaxWorkGroupSize)
                       : linearIdOfRows(builder);
-      return facts.inLockStep ? withLaneBits(builder, id, facts.subGroupSize) : id;
+      return facts.inLockStep ? withLaneBits(builder, id, width) : id;
     }
     default: return nullptr;
     }
