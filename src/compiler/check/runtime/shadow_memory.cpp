@@ -8,6 +8,9 @@ namespace {
 
 std::atomic<std::uint64_t> bytesInProcess = 0;
 
+/// A lock is held for nanoseconds, and on a busy machine a yield costs milliseconds.
+constexpr unsigned kSpinsBeforeYield = 20'000;
+
 } // namespace
 
 ShadowMemory::Lock::Lock(ShadowMemory &shadow, std::uintptr_t address, std::uint64_t bytes)
@@ -20,7 +23,8 @@ ShadowMemory::Lock::Lock(ShadowMemory &shadow, std::uintptr_t address, std::uint
   for (std::uint64_t left = stripes; left != 0; left &= left - 1) {
     std::atomic<bool> &isTaken = shadow.stripes[std::countr_zero(left)].isTaken;
     while (isTaken.exchange(true, std::memory_order_acquire))
-      std::this_thread::yield();
+      for (unsigned spins = 0; isTaken.load(std::memory_order_relaxed); ++spins)
+        if (spins > kSpinsBeforeYield) std::this_thread::yield();
   }
 }
 
