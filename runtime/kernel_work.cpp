@@ -50,12 +50,14 @@ public:
   /// hundreds of cycles if the page there is absent, so this touches one on either side.
   std::byte *prepare(unsigned seat, std::size_t usedBytes) const {
     std::byte *start = pages_.data() + seat * bytesPerSeat_ + kMarginBytes;
-    start[-1] = start[usedBytes + kMarginBytes - 1] = {};
+    start[-1] = start[usedBytes + kPageBytes - 1] = {};
     return start;
   }
 
 private:
-  static constexpr std::size_t kMarginBytes = 4096;
+  static constexpr std::size_t kPageBytes = 4096;
+  /// A page beyond a private array is this far where the copies of 64 lanes are interleaved.
+  static constexpr std::size_t kMarginBytes = 64 * kPageBytes;
   static constexpr std::size_t kFewestBytes = 512 << 10;
   static constexpr std::size_t kMostBytesKept = 32 << 20;
 

@@ -56,6 +56,19 @@ TEST_F(MachineSemantics, AnAccessMayHaveAnyAlignmentInEverySpace) {
   }
 }
 
+TEST_F(MachineSemantics, AReadJustOutsideAPrivateArrayMayBeDiscarded) {
+  auto kernel = build(R"(kernel void f(global int *values) {
+    int rows[2][1024], me = get_global_id(0), row = values[me] % 2;
+    for (int i = 0; i < 2048; i++) rows[i / 1024][i % 1024] = i;
+    values[me] = rows[row - 1][me] * values[64 + row] + rows[row + 1][1023 - me] * values[65 - row];
+  })");
+  auto values = buffer(tabulate(66, [](int i) { return i % 64; }));
+  run(kernel, {.global = 64, .local = 64}, values);
+  EXPECT_EQ(read(values), tabulate(66, [](int i) {
+              return i >= 64 ? i - 64 : i % 2 ? i : 2047 - i;
+            }));
+}
+
 TEST_F(MachineSemantics, AWideSubGroupMayHaveGigabytesOfPrivateMemory) {
   auto kernel = build(R"(__attribute__((intel_reqd_sub_group_size(64)))
     kernel void f(global int *places) {

@@ -104,6 +104,40 @@ TEST_F(RacyKernels, AWarpStaysInStepBesideGroupFunctions) {
             }));
 }
 
+TEST_F(RacyKernels, AWarpIsInStepAgainAfterItsLanesHaveWaited) {
+  auto out = zeros<cl_int>(33);
+  run(build(R"(kernel void f(global int *out, volatile global int *locks, int rounds) {
+        local int all[32];
+        volatile local int *v = all;
+        int me = get_local_id(0);
+        for (int round = 0; round < rounds; round++) {
+          if (me == 0) v[0] = round;
+          if (me > 0) v[me] = v[0] + me;
+          out[me] += v[31 - me];
+          while (atomic_xchg(locks, 1)) {}
+          while (atomic_xchg(locks + 1, 1)) {}
+          out[32] += 1;
+          atomic_xchg(locks + 1, 0);
+          atomic_xchg(locks, 0);
+          if (me == 7) v[7] = 0;
+        }
+      })"),
+      {.global = 32, .local = 32}, out, zeros<cl_int>(2), cl_int{3});
+  EXPECT_EQ(read(out), tabulate(33, [](int i) { return i < 32 ? 3 * (32 - i) : 96; }));
+}
+
+TEST_F(RacyKernels, AWarpReadsWhatItsLeaderHasJustWritten) {
+  auto out = zeros<cl_int>(64);
+  run(build(R"(kernel void f(global int *out) {
+        volatile local int cells[2];
+        int me = get_local_id(0), lane = me & 31;
+        if (lane == 0) cells[me / 32] = 100 + me;
+        if (lane > 0) out[me] = cells[me / 32];
+      })"),
+      {.global = 64, .local = 64}, out);
+  EXPECT_EQ(read(out), tabulate(64, [](int i) { return i % 32 ? 100 + i / 32 * 32 : 0; }));
+}
+
 TEST_F(RacyKernels, EightNeighboursRunInStepThroughLocalMemory) {
   if (std::getenv("TREFOIL_VECTOR_WIDTH")) GTEST_SKIP() << "the setting overrides this";
   auto values = buffer(tabulate(128, std::identity()));

@@ -86,6 +86,7 @@ TEST_F(Waits, EachWorkItemMayWaitForTheNext) {
            "while (atomic_add(cells + id + 1, 0) == 0) {}",
            "int seen = cells[id + 1]; while (!seen) seen = cells[id + 1];",
            "for (long tries = 0; tries < 1L << 40 && !cells[id + 1]; tries++) {}",
+           "for (int tries = 0; tries < INT_MAX && !cells[id + 1]; tries++) lock[0] = 0;",
            "for (uint at = 1; !cells[id + 1 + (at & 0)] || !at; at = at * 3 % 7) {}",
            "int seen[2] = {0, 0}; while (!seen[id % 2]) seen[id % 2] = cells[id + 1];",
            R"(typedef struct { int words[2]; } Pair; Pair seen;

@@ -4,6 +4,7 @@
 #include "compiler/analysis/lane_operations.h"
 #include "compiler/analysis/memory_access.h"
 #include "compiler/analysis/primitives.h"
+#include "compiler/analysis/waiting_loops.h"
 
 #include <llvm/Analysis/IVDescriptors.h>
 #include <llvm/Analysis/LoopIterator.h>
@@ -43,7 +44,7 @@ constexpr unsigned kMaxChainedLoopSize = 100;
 bool isFree(const Instruction &instruction) {
   return isa<PHINode, FreezeInst, AllocaInst, LifetimeIntrinsic, AddrSpaceCastInst, BitCastInst>(
              instruction) ||
-         asPrimitive(&instruction);
+         asPrimitive(&instruction) || asLaneOperation(&instruction) == LaneOperation::Meet;
 }
 
 bool isSlowArithmetic(const Instruction &instruction) {
@@ -56,6 +57,12 @@ bool isSlowArithmetic(const Instruction &instruction) {
 bool callsSlowPath(const Instruction &instruction) {
   const auto *call = dyn_cast<CallInst>(&instruction);
   return call && call->hasFnAttr(Attribute::Cold);
+}
+
+bool takesLanesInTurn(const ControlNode &loop) {
+  return any_of(*loop.block, [](const Instruction &instruction) {
+    return asWaitMark(instruction) == Wait::Spin || asWaitMark(instruction) == Wait::Contest;
+  });
 }
 
 double latencyOf(const Instruction &instruction) {
@@ -225,7 +232,7 @@ double CostModel::accessCycles(const Instruction &access, const LaneShapes &shap
 double CostModel::cyclesOf(const Instruction &instruction, const LaneShapes &shapes,
                            unsigned width) const {
   if (isa<LoadInst, StoreInst>(instruction)) return accessCycles(instruction, shapes, width);
-  if (asLaneOperation(&instruction)) return kVectorCycles * Log2_32(width);
+  if (asLaneOperation(&instruction) && !isFree(instruction)) return kVectorCycles * Log2_32(width);
   Shape shape = shapes.of(&instruction);
   if (isFree(instruction) || shape.isUniform() || shape.kind == Shape::Strided)
     return scalarCyclesOf(instruction);
@@ -250,7 +257,8 @@ double CostModel::gangCycles(const LaneShapes &shapes, unsigned width) const {
   double cycles = 0;
   for (const BasicBlock &block : kernel) {
     const ControlNode *loop = shapes.control().nodeOf(&block).enclosing;
-    double weight = frequency(&block) * (loop && loop->diverges ? kDivergentLoopPenalty : 1);
+    double weight = frequency(&block);
+    if (loop && loop->diverges) weight *= takesLanesInTurn(*loop) ? width : kDivergentLoopPenalty;
     for (const Instruction &instruction : block)
       cycles += weight * cyclesOf(instruction, shapes, width);
   }

@@ -64,17 +64,15 @@ const Value *writtenPointerOf(const Instruction &instruction) {
   return isa<StoreInst>(instruction) ? instruction.getOperand(1) : nullptr;
 }
 
-void WrittenMemory::add(const BasicBlock &block) {
-  for (const Instruction &instruction : block) {
-    if (const Value *pointer = writtenPointerOf(instruction)) add(pointer);
-    const auto *call = dyn_cast<CallInst>(&instruction);
-    if (!call || isa<IntrinsicInst>(call) || call->onlyReadsMemory()) continue;
-    for (const Value *argument : call->args())
-      if (argument->getType()->isPointerTy() && spaceOf(argument) != kConstant) add(argument);
-  }
+void WrittenMemory::add(const Instruction &instruction) {
+  if (const Value *pointer = writtenPointerOf(instruction)) addPointer(pointer);
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  if (!call || isa<IntrinsicInst>(call) || call->onlyReadsMemory()) return;
+  for (const Value *argument : call->args())
+    if (argument->getType()->isPointerTy() && spaceOf(argument) != kConstant) addPointer(argument);
 }
 
-void WrittenMemory::add(const Value *pointer) {
+void WrittenMemory::addPointer(const Value *pointer) {
   // Pointers of unknown origin all meet the same others.
   const Value *object = objectOf(pointer);
   const bool isKnown = isSeparateObject(object) || isa<AllocaInst>(object);

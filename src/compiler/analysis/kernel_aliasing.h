@@ -43,11 +43,11 @@ const llvm::Argument *imageOfPixels(const llvm::Value *object);
 /// Where a store, an atomic update or a copy writes. Null for anything else.
 const llvm::Value *writtenPointerOf(const llvm::Instruction &instruction);
 
-/// The memory that some blocks may write.
+/// The memory that some instructions may write.
 class WrittenMemory {
 public:
-  void add(const llvm::BasicBlock &block);
-  void add(const llvm::Value *pointer);
+  void add(const llvm::Instruction &instruction);
+  void addPointer(const llvm::Value *pointer);
   bool mayHold(const llvm::Value *pointer) const;
 
 private:

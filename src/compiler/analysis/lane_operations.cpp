@@ -10,8 +10,8 @@ namespace {
 constexpr StringLiteral kPrefix = "__trefoil_lanes_";
 
 // In the order of `LaneOperation`.
-constexpr StringLiteral kNames[] = {"sync",      "ballot",    "shuffle", "reduce",
-                                    "inclusive", "exclusive", "clusters"};
+constexpr StringLiteral kNames[] = {"sync",   "meet",      "ballot",    "shuffle",
+                                    "reduce", "inclusive", "exclusive", "clusters"};
 
 /// The functions are overloaded, so their names are mangled.
 std::optional<LaneOperation> operationOf(const Function &function) {
@@ -39,10 +39,11 @@ std::optional<LaneOperation> asLaneOperation(const Value *value) {
 CallInst *callLaneOperation(IRBuilderBase &builder, LaneOperation operation,
                             ArrayRef<Value *> operands) {
   const auto types = map_to_vector(operands, std::mem_fn(&Value::getType));
+  Type *result = types.empty() ? builder.getVoidTy() : types.front();
   std::string name = (kPrefix + kNames[static_cast<unsigned>(operation)] + ".").str();
-  raw_string_ostream(name) << *types.front();
+  raw_string_ostream(name) << *result;
   FunctionCallee callee = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
-      name, FunctionType::get(types.front(), types, /*isVarArg=*/false));
+      name, FunctionType::get(result, types, /*isVarArg=*/false));
   annotate(*cast<Function>(callee.getCallee()), operation);
   return builder.CreateCall(callee, operands);
 }

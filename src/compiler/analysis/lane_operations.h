@@ -11,6 +11,7 @@ namespace trefoil::compiler {
 
 enum class LaneOperation : std::uint8_t {
   Sync,    ///< (): keeps accesses to memory on their side of the call.
+  Meet,    ///< (): lanes should be together here, unless that may hang.
   Ballot,  ///< (predicate): one bit for each active lane in which it holds.
   Shuffle, ///< (x, lane): that lane's x. Lanes count modulo the width.
   // These take (x, identity, LaneOperator), and combine x over...
@@ -24,7 +25,7 @@ enum class LaneOperator : std::uint8_t { Add, Multiply, And, Or, Xor, Min, Max, 
 
 std::optional<LaneOperation> asLaneOperation(const llvm::Value *value);
 
-/// For an operation whose result has the type of its first operand.
+/// The result has the type of the first operand, if there is one.
 llvm::CallInst *callLaneOperation(llvm::IRBuilderBase &builder, LaneOperation operation,
                                   llvm::ArrayRef<llvm::Value *> operands);
 

@@ -1,73 +1,81 @@
 #include "compiler/analysis/lock_step.h"
 
+#include "compiler/analysis/barrier_intervals.h"
 #include "compiler/analysis/kernel_aliasing.h"
+#include "compiler/analysis/lane_operations.h"
+#include "compiler/analysis/linear_address.h"
 #include "compiler/analysis/primitives.h"
 
-#include <llvm/ADT/IntEqClasses.h>
-#include <llvm/IR/InstIterator.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Dominators.h>
 
 using namespace llvm;
 
 namespace trefoil::compiler {
 namespace {
 
-bool isLocalAccess(const Instruction &instruction) {
-  return isa<LoadInst, StoreInst>(instruction) && !instruction.isAtomic() &&
-         getLoadStoreAddressSpace(&instruction) == kLocal;
+/// Null unless it is a plain or volatile access to the program's own local memory.
+const Value *localPointerOf(const Instruction *access) {
+  const Value *pointer = getLoadStorePointerOperand(access);
+  return pointer && !access->isAtomic() && getLoadStoreAddressSpace(access) == kLocal &&
+                 !isPrimitive(getUnderlyingObject(pointer), Primitive::GroupSlot)
+             ? pointer
+             : nullptr;
 }
 
-using Accesses = SmallVector<const Instruction *>;
-
-/// The local accesses, in sets that no path leaves without a barrier.
-SmallVector<Accesses> findIntervals(const Function &kernel) {
-  SmallVector<Accesses> pieces;
-  DenseMap<const BasicBlock *, std::pair<unsigned, unsigned>> firstAndLast;
-  for (const BasicBlock &block : kernel) {
-    const unsigned first = pieces.size();
-    pieces.emplace_back();
-    for (const Instruction &instruction : block) {
-      if (isPrimitive(&instruction, Primitive::Barrier)) pieces.emplace_back();
-      if (isLocalAccess(instruction)) pieces.back().push_back(&instruction);
-    }
-    firstAndLast[&block] = {first, pieces.size() - 1};
-  }
-  IntEqClasses joined(pieces.size());
-  for (const BasicBlock &block : kernel)
-    for (const BasicBlock *next : successors(&block))
-      joined.join(firstAndLast[&block].second, firstAndLast[next].first);
-  joined.compress();
-  SmallVector<Accesses> intervals(joined.getNumClasses());
-  for (auto [index, piece] : enumerate(pieces))
-    append_range(intervals[joined[index]], piece);
-  return intervals;
+/// Whether it moves with the id, or with a loop's variable, which mostly starts from the id.
+bool isOwnCell(const Value *pointer, const DataLayout &layout) {
+  const LinearAddress address(const_cast<Value *>(pointer), layout);
+  return isa<PHINode>(address.root) ||
+         any_of(make_first_range(address.factors), [](const Value *term) {
+           return isa<PHINode>(term) || isPrimitive(term, Primitive::LinearId) ||
+                  (isPrimitive(term, Primitive::LocalId) && asPrimitive(term)->dimension == 0);
+         });
 }
 
-bool mayRace(const Accesses &interval) {
+bool mayRace(const Interval &interval) {
   WrittenMemory written;
   SmallPtrSet<const Value *, 16> ownCells;
   for (const Instruction *store : make_filter_range(interval, IsaPred<StoreInst>))
-    if (const Value *pointer = getLoadStorePointerOperand(store); ownCells.insert(pointer).second)
-      written.add(pointer);
-  return any_of(interval, [&](const Instruction *access) {
-    const Value *pointer = getLoadStorePointerOperand(access);
-    return !ownCells.contains(pointer) && written.mayHold(pointer);
+    if (const Value *pointer = localPointerOf(store)) {
+      written.addPointer(pointer);
+      if (isOwnCell(pointer, store->getDataLayout())) ownCells.insert(pointer);
+    }
+  return any_of(make_filter_range(interval, IsaPred<LoadInst>), [&](const Instruction *load) {
+    const Value *pointer = localPointerOf(load);
+    return pointer && !ownCells.contains(pointer) && written.mayHold(pointer);
   });
 }
 
 } // namespace
 
-bool countsOnWarps(const Function &kernel) {
-  bool reads = false, writes = false;
-  for (const Instruction &access : instructions(kernel)) {
-    if (!isLocalAccess(access) || !access.isVolatile()) continue;
-    const Value *cell = getLoadStorePointerOperand(&access)->stripInBoundsConstantOffsets();
-    if (isPrimitive(cell, Primitive::GroupSlot)) continue;
-    reads |= isa<LoadInst>(access);
-    writes |= isa<StoreInst>(access) && isa<Instruction>(cell);
-  }
-  return reads && writes;
+bool mayRaceInLocalMemory(const Function &kernel) {
+  return any_of(findBarrierIntervals(kernel), mayRace);
 }
 
-bool mayRaceInLocalMemory(const Function &kernel) { return any_of(findIntervals(kernel), mayRace); }
+bool countsOnWarps(const Function &kernel) {
+  const auto showsPurpose = [](const Instruction *instruction) {
+    return isa<FenceInst>(instruction) ||
+           (instruction->isVolatile() && localPointerOf(instruction));
+  };
+  return any_of(findBarrierIntervals(kernel), [&](const Interval &interval) {
+    return any_of(interval, showsPurpose) && mayRace(interval);
+  });
+}
+
+void markWhereLanesMeet(Function &kernel) {
+  const LoopInfo loops{DominatorTree(kernel)};
+  for (BasicBlock &block : kernel) {
+    const auto leavesLoop = [&](const BasicBlock *from) {
+      return loops.getLoopDepth(from) > loops.getLoopDepth(&block);
+    };
+    if ((block.hasNPredecessorsOrMore(2) && !loops.isLoopHeader(&block)) ||
+        any_of(predecessors(&block), leavesLoop)) {
+      IRBuilder<> builder(&*block.getFirstInsertionPt());
+      callLaneOperation(builder, LaneOperation::Meet, {});
+    }
+  }
+}
 
 } // namespace trefoil::compiler

@@ -5,14 +5,18 @@
 
 namespace trefoil::compiler {
 
-/// Whether it writes to an array of `volatile` local memory and reads such memory, as the last
-/// steps of a reduction without barriers do. Its gangs must then be as wide as a GPU's warps.
-bool countsOnWarps(const llvm::Function &kernel);
-
 /// Whether a work-item may read local memory that another writes between the same two barriers.
 bool mayRaceInLocalMemory(const llvm::Function &kernel);
 
 /// Such a kernel gets at least this many lanes along dimension 0, on every CPU.
 inline constexpr unsigned kFewestRacingLanes = 8;
+
+/// Whether it does so on purpose, with `volatile` or a fence, as the last steps of a reduction
+/// without barriers do. Its gangs must then be as wide as a GPU's warps.
+bool countsOnWarps(const llvm::Function &kernel);
+
+/// Calls LaneOperation::Meet wherever branches merge or loops end. LLVM could otherwise make one
+/// if-else of two tests in a row, whose sides run in any order.
+void markWhereLanesMeet(llvm::Function &kernel);
 
 } // namespace trefoil::compiler

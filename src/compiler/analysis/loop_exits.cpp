@@ -65,19 +65,19 @@ bool LoopExits::runsInEachRound(const Instruction &instruction) const {
 
 void LoopExits::findSteadyValues(const LoopInfo &loops) {
   WrittenMemory written;
-  for (const BasicBlock *block : loop.blocks()) {
-    written.add(*block);
+  for (const BasicBlock *block : loop.blocks())
     for (const Instruction &instruction : *block)
-      if (instruction.mayWriteToMemory() && !isa<LoadInst>(instruction))
+      if (instruction.mayWriteToMemory() && !isa<LoadInst>(instruction)) {
         writes.push_back(&instruction);
-  }
+        written.add(instruction);
+      }
   LoopBlocksRPO blocks(const_cast<Loop *>(&loop));
   blocks.perform(&loops);
   for (const BasicBlock *block : blocks)
     for (const Instruction &instruction : *block) {
       const auto *load = dyn_cast<LoadInst>(&instruction);
       const bool followsOperands =
-          load ? load->isSimple() && !written.mayHold(load->getPointerOperand())
+          load ? !written.mayHold(load->getPointerOperand())
                : !isa<PHINode>(instruction) && !instruction.mayReadOrWriteMemory();
       if (followsOperands &&
           all_of(instruction.operand_values(), [&](const Value *v) { return isSteady(v); }))

@@ -26,7 +26,7 @@ public:
   /// Whether some of those carry a value forward that is computed from its own last one.
   bool steersByState() const;
 
-  /// Whether `value` is the same in every round.
+  /// Whether `value` is the same in every round, unless another work-item writes.
   bool isSteady(const llvm::Value *value) const {
     return loop.isLoopInvariant(value) || steady.contains(value);
   }

@@ -6,6 +6,7 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 using namespace llvm;
 
@@ -40,6 +41,11 @@ bool startsLoop(const BasicBlock &block) {
          (roleOf(block) == "while.body" && !block.getSinglePredecessor());
 }
 
+/// Clang's own names have a dot, but for those of the blocks that end a scope.
+bool isLabel(const BasicBlock &block) {
+  return !block.getName().contains('.') && !isa<LifetimeIntrinsic>(block.front());
+}
+
 /// Clang lays blocks out as the source has them. Those after the cycle's last can only leave.
 SmallVector<BasicBlock *> blocksInSource(const Loop &loop, const DominatorTree &dominators) {
   SmallVector<BasicBlock *> blocks, innerStarts;
@@ -49,8 +55,7 @@ SmallVector<BasicBlock *> blocksInSource(const Loop &loop, const DominatorTree &
       leftOfCycle -= loop.contains(block);
     } else if (is_contained({"while.end", "for.end", "do.end"}, roleOf(*block))) {
       if (innerStarts.empty() || !dominators.dominates(innerStarts.pop_back_val(), block)) break;
-    } else if (const bool isLabel = !block->getName().contains('.');
-               isLabel || !dominators.dominates(loop.getHeader(), block)) {
+    } else if (isLabel(*block) || !dominators.dominates(loop.getHeader(), block)) {
       break;
     } else if (startsLoop(*block)) {
       innerStarts.push_back(block);
@@ -101,9 +106,19 @@ void keepCallsInRounds(Function &function, const Functions &subGroupUsers) {
   SmallVector<std::pair<BasicBlock *, BasicBlock *>> edges;
   for (const Loop *loop : loops.getLoopsInPreorder()) {
     if (!startsLoop(*loop->getHeader())) continue;
-    for (BasicBlock *block : blocksInSource(*loop, dominators))
-      if (any_of(*block, isSubGroupCall) && !canGoRound(*block, *loop))
+    const SmallVector<BasicBlock *> blocks = blocksInSource(*loop, dominators);
+    SmallVector<BasicBlock *> leaving, latches;
+    loop->getLoopLatches(latches);
+    copy_if(blocks, std::back_inserter(leaving),
+            [&](const BasicBlock *block) { return !canGoRound(*block, *loop); });
+    for (BasicBlock *block : blocks) {
+      const auto follows = [&](const BasicBlock *later) {
+        return dominators.dominates(block, later);
+      };
+      // The test before a `break` may turn out to be constant.
+      if (any_of(*block, isSubGroupCall) && any_of(leaving, follows) && !all_of(latches, follows))
         edges.emplace_back(block, loop->getHeader());
+    }
   }
   for (auto [block, header] : edges)
     addEdgeBack(*block, *header);

@@ -16,12 +16,19 @@ constexpr uint64_t kTilesPerComputeUnit = 16;
 constexpr uint64_t kLongTilesPerComputeUnit = 2;
 /// Enough to make the step from tile to tile negligible.
 constexpr uint64_t kMaxTileItems = 8192;
+/// Where work-items may wait, each needs private memory of its own, and is asked in every round.
+constexpr uint64_t kMaxWaitingTileItems = 1024;
+
+uint64_t itemsPerTile(const LaunchRequest &request, uint64_t tilesPerComputeUnit) {
+  const auto [x, y, z] = request.globalSize;
+  return SaturatingMultiply(SaturatingMultiply(x, y), z) /
+         (request.computeUnits * tilesPerComputeUnit);
+}
 
 Size3 tileToSuit(const LaunchRequest &request, const Plan &plan) {
   const Size3 &global = request.globalSize;
-  uint64_t items = SaturatingMultiply(SaturatingMultiply(global[0], global[1]), global[2]);
   uint64_t tiles = plan.breadthFirst ? kLongTilesPerComputeUnit : kTilesPerComputeUnit;
-  uint64_t room = std::min(items / (request.computeUnits * tiles), kMaxTileItems);
+  uint64_t room = std::min(itemsPerTile(request, tiles), kMaxTileItems);
 
   Size3 tile{};
   auto take = [&](unsigned dimension, uint64_t step, uint64_t most) {
@@ -37,7 +44,10 @@ Size3 tileToSuit(const LaunchRequest &request, const Plan &plan) {
 
 /// Work-items that wait for each other must share a tile if they share a group.
 Size3 tileOfWholeGroups(const LaunchRequest &request, const Plan &plan, Size3 group) {
-  group[0] = std::min(std::lcm<uint64_t>(group[0], plan.width), request.globalSize[0]);
+  const uint64_t most = std::min(itemsPerTile(request, kTilesPerComputeUnit), kMaxWaitingTileItems);
+  const uint64_t length = std::max<uint64_t>(most / (group[1] * group[2]), 1);
+  group[0] =
+      std::min(alignTo(length, std::lcm<uint64_t>(group[0], plan.width)), request.globalSize[0]);
   return group;
 }
 

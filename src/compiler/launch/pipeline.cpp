@@ -102,7 +102,9 @@ Function &Pipeline::lowerToEntryPoint(const Specialization &facts, VariantLayout
       choosePlan(*kernel, facts, target, keepsCalls() || debugged ? 1 : forcedWidth);
   if (plan.width == 1 && keepsCalls()) plan.reason = Plan::KeptCalls;
   if (plan.width == 1 && debugged) plan.reason = Plan::Debugging;
-  plan.mayTrap = any_of(instructions(*kernel), isTrap);
+  // A kernel may be waiting for a block that traps.
+  plan.mayTrap =
+      any_of(instructions(*kernel), isTrap) || (plan.mayWait && signature.enqueuesKernels);
   if (slowSpots) slowSpots->addRejectedLanes(*kernel, facts, plan, target);
 
   GangOptions options{target, plan.lanes(), plan.alwaysFull, facts.smallRange, facts.smallBuffers};

@@ -82,9 +82,7 @@ bool standsAlone(Function &function) {
     return (callee && callee->isDeclaration() && !callee->isIntrinsic()) || isTrap(instruction) ||
            instruction.isAtomic() || any_of(instruction.operands(), namesLocalVariable);
   };
-  return none_of(instructions(function), needsKernel) &&
-         all_of(findWaitingLoops(function),
-                [](WaitingLoop loop) { return loop.kind == Wait::Search; });
+  return none_of(instructions(function), needsKernel) && findWaitingLoops(function).empty();
 }
 
 class Inliner {

@@ -1,6 +1,7 @@
 #include "compiler/specialize/sub_groups.h"
 
 #include "compiler/analysis/lane_operations.h"
+#include "compiler/analysis/lock_step.h"
 #include "compiler/analysis/primitives.h"
 #include "contract/capabilities.h"
 
@@ -85,6 +86,7 @@ Value *withinSubGroup(CallInst &call, LaneOperation operation, unsigned size, un
   };
   switch (operation) {
   case LaneOperation::Sync:
+  case LaneOperation::Meet:
   case LaneOperation::Clusters: return nullptr;
   case LaneOperation::Ballot:
     return builder.CreateAnd(
@@ -120,6 +122,7 @@ void layOutSubGroups(Function &kernel, const Specialization &facts) {
   const unsigned width = facts.requiredWidth();
   if (facts.inLockStep && width > facts.subGroupSize)
     separateSubGroups(kernel, facts.subGroupSize, width);
+  if (facts.inWarps) markWhereLanesMeet(kernel);
   GlobalVariable *slot = nullptr;
   replacePrimitives(kernel, [&](IRBuilderBase &builder, PrimitiveCall call) -> Value * {
     switch (call.primitive) {

@@ -1,9 +1,11 @@
 #include "compiler/vectorize/vectorizer.h"
 
+#include "compiler/analysis/lane_operations.h"
 #include "compiler/analysis/primitives.h"
 #include "compiler/vectorize/gang.h"
 #include "compiler/vectorize/linearizer.h"
 
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
@@ -15,6 +17,8 @@ void moveToOneLane(Function &kernel, Function &result) {
   for (auto [from, to] : zip_first(kernel.args(), result.args()))
     from.replaceAllUsesWith(&to);
   result.splice(result.end(), &kernel);
+  for (Instruction &instruction : make_early_inc_range(instructions(result)))
+    if (asLaneOperation(&instruction) == LaneOperation::Meet) instruction.eraseFromParent();
   replacePrimitives(result, [](IRBuilderBase &builder, PrimitiveCall call) -> Value * {
     return call.primitive == Primitive::Lane ? builder.getInt64(0) : nullptr;
   });

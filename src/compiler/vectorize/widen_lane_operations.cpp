@@ -193,6 +193,7 @@ private:
 
 void widenLaneOperation(Gang &gang, CallInst &call, LaneOperation operation) {
   switch (operation) {
+  case LaneOperation::Meet:
   case LaneOperation::Sync: return; // Lanes are in step anyway.
   case LaneOperation::Ballot: return gang.defineScalar(&call, ballot(gang, call));
   case LaneOperation::Shuffle:

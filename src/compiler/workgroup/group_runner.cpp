@@ -104,10 +104,29 @@ private:
       Module &module = *builder.GetInsertBlock()->getModule();
       builder.CreateCall(module.getOrInsertFunction(kHostRestSymbol, builder.getVoidTy()));
     });
-    runRound(1, [&] {
-      for (auto [index, stop] : enumerate(regions.stops))
-        goOnFromStop(index + 1, stop, rests);
-    });
+    runRound(1, [&] { takeTurn(rests); });
+  }
+
+  /// The gang keeps its turn while lanes get through, as each may free the next.
+  void takeTurn(Value *rests) {
+    BasicBlock *again = builder.newBlock("turn"), *after = builder.newBlock("turn.done");
+    builder.CreateBr(again);
+    builder.SetInsertPoint(again);
+    Value *before = lanesAtStops();
+    for (auto [index, stop] : enumerate(regions.stops))
+      goOnFromStop(index + 1, stop, rests);
+    Value *left = lanesAtStops();
+    builder.CreateCondBr(
+        builder.CreateAnd(builder.CreateICmpULT(left, before), builder.CreateIsNotNull(left)),
+        again, after);
+    builder.SetInsertPoint(after);
+  }
+
+  Value *lanesAtStops() {
+    Value *isAtStop =
+        builder.CreateICmpULT(builder.CreateSub(loadPlaces(), ConstantInt::get(placeType, 1)),
+                              ConstantInt::get(placeType, regions.stops.size()));
+    return builder.CreateAddReduce(builder.CreateZExt(isAtStop, placeType));
   }
 
   void goOnFromStop(unsigned number, Stop stop, Value *rests) {

@@ -1,6 +1,7 @@
 #include "compiler/workgroup/regions.h"
 
 #include "compiler/analysis/primitives.h"
+#include "compiler/analysis/waiting_loops.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/IR/InstIterator.h>
@@ -25,19 +26,25 @@ struct Boundary {
 
 /// Each region holds a copy of all that it can reach, so a row of conditional barriers would give
 /// quadratic code. A further barrier ends the copies. It is harmless where the whole group passes,
-/// and outside loops, since regions run earliest first.
+/// and outside loops, since regions run earliest first. But it could make the owner of a lock wait
+/// for those that want it, so a kernel that may wait gets a stop instead.
 void limitSharedCode(Function &kernel) {
+  constexpr unsigned kMaxCopies = 4;
+  const bool mayYield = any_of(instructions(kernel), [](const Instruction &instruction) {
+    return asWaitMark(instruction).value_or(Wait::AtBarrier) != Wait::AtBarrier;
+  });
   LaneShapes inGroup(kernel, Neighbours::inGroup());
   DenseMap<const BasicBlock *, SmallPtrSet<const Value *, 4>> startsAtEnd;
   for (BasicBlock *block : inGroup.control().blocks()) {
     SmallPtrSet<const Value *, 4> starts;
     for (const BasicBlock *predecessor : predecessors(block))
       starts.insert_range(startsAtEnd[predecessor]);
-    bool mayWait =
-        !inGroup.control().nodeOf(block).enclosing || !inGroup.control().isUnderDivergence(block);
+    bool mayWait = (!inGroup.control().nodeOf(block).enclosing && !mayYield) ||
+                   !inGroup.control().isUnderDivergence(block);
     if (starts.size() > kMaxCopies && mayWait) {
       IRBuilder<> builder(block, block->getFirstInsertionPt());
-      callPrimitive(builder, Primitive::Barrier);
+      starts = {mayYield ? callPrimitive(builder, Primitive::Stop, unsigned(Stop::Yield))
+                         : callPrimitive(builder, Primitive::Barrier)};
     }
     for (const Instruction &instruction : *block)
       if (isPrimitive(&instruction, Primitive::Barrier)) starts = {&instruction};
@@ -232,15 +239,13 @@ Regions splitIntoRegions(Function &kernel, const Neighbours &lanes, FrameLayout 
                          Optimizer &optimizer) {
   Regions regions;
   regions.groupState.reserve(4, Align(4));
+  if (callsPrimitive(kernel, Primitive::Barrier)) limitSharedCode(kernel);
   regions.apartOffset = insertStops(kernel, frame, optimizer);
-  const bool hasStops = regions.apartOffset.has_value();
-  if (!hasStops && !callsPrimitive(kernel, Primitive::Barrier)) {
+  if (!regions.apartOffset && !callsPrimitive(kernel, Primitive::Barrier)) {
     regions.functions.push_back(&kernel);
     return regions;
   }
 
-  // A work-item that holds a lock must not be made to wait for those that want it.
-  if (!hasStops) limitSharedCode(kernel);
   SmallVector<Boundary, 0> boundaries = isolateBoundaries(kernel);
   for (const Boundary &boundary : boundaries)
     if (boundary.stop) regions.stops.push_back(*boundary.stop);
@@ -255,7 +260,7 @@ Regions splitIntoRegions(Function &kernel, const Neighbours &lanes, FrameLayout 
   if (regions.placeOwner == Owner::Lane) inGang.emplace(kernel, onceParted(lanes, boundaries));
 
   findLiveValues(kernel, boundaries);
-  KeptValues kept(*inGang, inGroup, lanes.width, hasStops, frame, regions.groupState);
+  KeptValues kept(*inGang, inGroup, lanes.width, !regions.stops.empty(), frame, regions.groupState);
   Splitter(kernel, boundaries, kept, regions).split();
   kernel.deleteBody();
 

@@ -33,7 +33,4 @@ inline bool isGated(Stop stop) { return stop == Stop::Join || stop == Stop::Cut;
 std::optional<std::uint64_t> insertStops(llvm::Function &kernel, FrameLayout &frame,
                                          Optimizer &optimizer);
 
-/// How many regions may each hold a copy of one block.
-inline constexpr unsigned kMaxCopies = 4;
-
 } // namespace trefoil::compiler
