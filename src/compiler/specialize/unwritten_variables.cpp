@@ -3,6 +3,7 @@
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
 
@@ -54,6 +55,12 @@ AllocaInst *variableBornAt(Instruction &instruction) {
 }
 
 bool overwrites(const Instruction &instruction, const AllocaInst &variable) {
+  // LLVM reads a table from its initialiser only if nothing else writes to the variable.
+  if (const auto *fill = dyn_cast<MemIntrinsic>(&instruction))
+    return fill->getRawDest() == &variable &&
+           PatternMatch::match(
+               fill->getLength(),
+               PatternMatch::m_SpecificInt(*variable.getAllocationSize(variable.getDataLayout())));
   const auto *store = dyn_cast<StoreInst>(&instruction);
   return store && store->getPointerOperand() == &variable &&
          store->getValueOperand()->getType() == variable.getAllocatedType();

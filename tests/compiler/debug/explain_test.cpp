@@ -31,6 +31,16 @@ TEST_F(Explain, AContiguousKernelHasOnlyItsPlan) {
       AllOf(HasSubstr("trefoil: f: width 8 along dimension 0"), Not(HasSubstr("<source>"))));
 }
 
+TEST_F(Explain, AnIndexFromAConstantTableStaysUniform) {
+  EXPECT_THAT(explainBody("const int shifts[3] = {4, 2, 1}; out[i] = in[i + shifts[n % 3]];"),
+              Not(HasSubstr("gather")));
+}
+
+TEST_F(Explain, AKernelThatMayWaitKeepsItsLanes) {
+  EXPECT_THAT(explainBody("while (atomic_xchg(out + i, 1)) {}"),
+              AllOf(HasSubstr("width 8"), HasSubstr("a loop may wait for another work-item")));
+}
+
 TEST_F(Explain, ThePlanNamesTheSettingThatDecidedIt) {
   const std::string source = kernelWith("out[i] = n;");
   EXPECT_THAT(explain(source, "TREFOIL_CHECK=1"), HasSubstr("width 1 (set by TREFOIL_CHECK)"));
