@@ -121,6 +121,20 @@ TEST_F(Waits, AFlagMayBeRelayedThroughLocalMemory) {
               Each(7));
 }
 
+TEST_F(Waits, SubGroupsThatShareAWarpMayWaitForEachOther) {
+  EXPECT_EQ(resultsOf(R"(
+    volatile local int seen[3];
+    int own = id / 16;
+    do {
+      if (sub_group_elect()) seen[own] = own == 2 ? 1 : lock[own + 1];
+      sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+      result = seen[own];
+      sub_group_barrier(CLK_LOCAL_MEM_FENCE);
+    } while (!result);
+    lock[own] = result = sub_group_reduce_add(result);)"),
+            tabulate(kGroup, [](int id) { return 4096 >> id / 16 * 4; }));
+}
+
 TEST_F(Waits, ALongRowOfWaitsKeepsEveryValue) {
   std::string body = "int kept = id * id;";
   for (int step = 0; step < 12; ++step)

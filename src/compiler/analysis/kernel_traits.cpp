@@ -4,7 +4,6 @@
 #include "compiler/analysis/lock_step.h"
 #include "compiler/analysis/loop_walks.h"
 #include "compiler/analysis/primitives.h"
-#include "compiler/analysis/waiting_loops.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
@@ -36,11 +35,6 @@ bool usesLocalMemory(const Function &kernel) {
     return value.getType()->isPointerTy() && value.getType()->getPointerAddressSpace() == kLocal;
   };
   return any_of(kernel.args(), isLocal) || any_of(kernel.getParent()->globals(), isLocal);
-}
-
-bool mayYield(Function &kernel) {
-  return any_of(findWaitingLoops(kernel),
-                [](WaitingLoop loop) { return loop.kind != Wait::AtBarrier; });
 }
 
 /// Walks back through arithmetic from the places where a constant helps most.
@@ -97,8 +91,7 @@ KernelTraits findTraits(Function &kernel) {
                          call->primitive);
       }
   }
-  // Sub-groups that share a gang could not wait for each other.
-  traits.countsOnWarps = countsOnWarps(kernel) && !(traits.needsLockStep && mayYield(kernel));
+  traits.countsOnWarps = countsOnWarps(kernel);
   traits.observesGroups |= traits.cooperates || traits.observesSubGroups;
 
   for (const Value *value : findSteeringValues(kernel, walks.loops)) {

@@ -67,6 +67,7 @@ Plan planInStep(Function &kernel, const Specialization &facts, const CostModel &
   Plan plan =
       planFor(facts, 0, width,
               facts.inLockStep && width == facts.subGroupSize ? Plan::SubGroups : Plan::Warps);
+  if (facts.inLockStep) plan.subGroups = width / facts.subGroupSize;
   plan.flatGroups = facts.hasFlatGroups();
   if (plan.flatGroups && facts.localSize && facts.uniformGroups) {
     auto [x, y, z] = *facts.localSize;

@@ -25,6 +25,7 @@ struct Plan {
   unsigned width = 1;           ///< Lanes in a gang.
   unsigned laneDimension = 0;   ///< The dimension along which a gang's work-items lie.
   unsigned rows = 1;            ///< Work-items along rowDimension() that each lane runs at once.
+  unsigned subGroups = 1;       ///< In a gang, if the kernel has lane operations.
   Reason reason = Cheapest;     ///< For the width.
   bool alwaysFull = false;      ///< No gang has idle lanes.
   bool alignedGlobally = false; ///< A gang's first global id is a multiple of the width.

@@ -34,7 +34,7 @@ enum class Primitive : std::uint8_t {
   // Introduced by the compiler.
   Wait,       ///< Heads a loop that may wait for another work-item: see waiting_loops.h.
   Stop,       ///< Lets other work-items run: see workgroup/stops.h.
-  Turn,       ///< The one lane that may go on from a stop, or -1 for all.
+  Turn,       ///< One bit for each lane that may go on from a stop.
   Lane,       ///< The work-item's position in its gang.
   GangFrame,  ///< Scratch memory that belongs to the gang.
   GroupState, ///< Values that the whole group shares: 0 gives the old copy, 1 the new.

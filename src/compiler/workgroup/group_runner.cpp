@@ -123,26 +123,45 @@ private:
   }
 
   Value *lanesAtStops() {
-    Value *isAtStop =
-        builder.CreateICmpULT(builder.CreateSub(loadPlaces(), ConstantInt::get(placeType, 1)),
-                              ConstantInt::get(placeType, regions.stops.size()));
-    return builder.CreateAddReduce(builder.CreateZExt(isAtStop, placeType));
+    return builder.CreateUnaryIntrinsic(Intrinsic::ctpop, lanesBefore(1 + regions.stops.size()));
   }
 
   void goOnFromStop(unsigned number, Stop stop, Value *rests) {
-    Value *mayGo = stop == Stop::Join
-                       ? builder.CreateICmpEQ(earliestPlace(), builder.getInt32(number - 1))
-                       : builder.CreateOrReduce(builder.CreateICmpEQ(
-                             loadPlaces(), ConstantInt::get(placeType, number)));
-    builder.onlyIf(mayGo, [&] {
-      if (isGated(stop) || plan.width == 1) return runGang(number);
+    Value *ready =
+        lanesWhere(builder.CreateICmpEQ(loadPlaces(), ConstantInt::get(placeType, number)));
+    if (stop == Stop::Join) ready = builder.CreateAnd(ready, lanesWithNoneBefore(number));
+    builder.onlyIf(builder.CreateIsNotNull(ready), [&] {
+      if (isGated(stop) || plan.width == 1) return runGang(number, ready);
       Value *isSingly = stop == Stop::Contest ? builder.getTrue() : rests;
-      Value *turns =
-          builder.CreateSelect(isSingly, builder.getInt64(plan.width), builder.getInt64(1));
+      Value *one = builder.getInt64(1);
+      Value *turns = builder.CreateSelect(isSingly, builder.getInt64(plan.width), one);
       builder.loop(builder.getInt64(0), turns, 1, [&](Value *lane) {
-        runGang(number, builder.CreateSelect(isSingly, lane, allLanes()));
+        runGang(number, builder.CreateSelect(isSingly, builder.CreateShl(one, lane), ready));
       });
     });
+  }
+
+  /// Sub-groups that share a gang must not hold each other up.
+  Value *lanesWithNoneBefore(unsigned number) {
+    Value *earlier = lanesBefore(number), *free = builder.getInt64(0);
+    const unsigned size = plan.width / plan.subGroups;
+    for (unsigned first = 0; first < plan.width; first += size) {
+      const uint64_t subGroup = maskTrailingOnes<uint64_t>(size) << first;
+      free = builder.CreateSelect(builder.CreateIsNull(builder.CreateAnd(earlier, subGroup)),
+                                  builder.CreateOr(free, subGroup), free);
+    }
+    return free;
+  }
+
+  Value *lanesBefore(unsigned number) {
+    return lanesWhere(
+        builder.CreateICmpULT(placesFromZero(), ConstantInt::get(placeType, number - 1)));
+  }
+
+  /// One bit for each lane.
+  Value *lanesWhere(Value *conditions) {
+    return builder.CreateZExt(builder.CreateBitCast(conditions, builder.getIntNTy(plan.width)),
+                              builder.getInt64Ty());
   }
 
   void forEachGang(function_ref<void()> body) {
@@ -163,8 +182,6 @@ private:
     });
   }
 
-  Value *allLanes() { return builder.getInt64(-1); }
-
   /// Each region runs in one place only.
   void runGang(unsigned number, Value *turn = nullptr) {
     Values3 globalId{};
@@ -178,7 +195,7 @@ private:
       case Primitive::LinearId: return id[0]; // Only flat groups still have it.
       case Primitive::GangFrame: return frame;
       case Primitive::GroupState: return groupState[call.dimension];
-      case Primitive::Turn: return turn ? turn : allLanes();
+      case Primitive::Turn: return turn;
       default: return nullptr;
       }
     });
@@ -195,16 +212,16 @@ private:
     return builder.CreateAlignedLoad(placeType, inFrame(regions.placeOffset), Align(4));
   }
 
-  /// In the gang, and less 1, which makes "none" the latest.
-  Value *earliestPlace() {
-    return builder.CreateIntMinReduce(
-        builder.CreateSub(loadPlaces(), ConstantInt::get(placeType, 1)));
+  /// Less 1, which makes "none" the latest.
+  Value *placesFromZero() {
+    return builder.CreateSub(loadPlaces(), ConstantInt::get(placeType, 1));
   }
 
   void noteEarliestPlace() {
     Value *one = builder.getInt32(1);
     Value *before = builder.CreateSub(builder.CreateLoad(builder.getInt32Ty(), groupState[1]), one);
-    Value *earliest = builder.CreateBinaryIntrinsic(Intrinsic::umin, earliestPlace(), before);
+    Value *earliest = builder.CreateBinaryIntrinsic(
+        Intrinsic::umin, builder.CreateIntMinReduce(placesFromZero()), before);
     builder.CreateStore(builder.CreateAdd(earliest, one), groupState[1]);
   }
 

@@ -188,8 +188,7 @@ private:
     BasicBlock *skip = BasicBlock::Create(kernel.getContext(), "elsewhere", start->getParent());
     Value *waitsHere = builder.CreateICmpEQ(builder.CreateLoad(builder.getInt32Ty(), address),
                                             builder.getInt32(number));
-    if (const std::optional<Stop> stop = boundaries[number - 1].stop; stop && !isGated(*stop))
-      waitsHere = builder.CreateAnd(waitsHere, hasTurn(builder));
+    if (boundaries[number - 1].stop) waitsHere = builder.CreateAnd(waitsHere, hasTurn(builder));
     builder.CreateCondBr(waitsHere, start, skip);
     IRBuilder<>(skip).CreateRetVoid();
     IRBuilder<>(start, start->begin()).CreateStore(builder.getInt32(0), address);
@@ -197,8 +196,8 @@ private:
 
   static Value *hasTurn(IRBuilder<> &builder) {
     Value *turn = callPrimitive(builder, Primitive::Turn);
-    Value *isOwn = builder.CreateICmpEQ(turn, callPrimitive(builder, Primitive::Lane));
-    return builder.CreateOr(builder.CreateIsNeg(turn), isOwn);
+    return builder.CreateTrunc(builder.CreateLShr(turn, callPrimitive(builder, Primitive::Lane)),
+                               builder.getInt1Ty());
   }
 
   Value *placeAddress(IRBuilder<> &builder) const {

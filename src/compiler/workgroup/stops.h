@@ -13,7 +13,7 @@ namespace trefoil::compiler {
 enum class Stop : std::uint8_t {
   Yield,   ///< In a loop that may wait, after some rounds.
   Contest, ///< The same, but lanes go on one at a time, so that they do not spoil each other's try.
-  Join,    ///< Lanes go on only when none of their gang is at an earlier stop.
+  Join,    ///< Lanes go on only when none of their sub-group, or else warp, is at an earlier stop.
   Cut,     ///< Only ends the code that is copied for earlier stops.
 };
 

@@ -115,9 +115,6 @@ Kinds Mix::kindsOf(std::uint64_t seed) const {
     offer(Kind::SubGroups, 30);
     offer(Kind::GroupFunctions, 20);
   }
-  // The driver keeps no 32 work-items in step beside these, if a loop may wait.
-  for (Kind kind : {Kind::SubGroups, Kind::GroupFunctions, Kind::Flags})
-    if (!isHunt && chosen.contains(kind)) chosen.erase(Kind::InStep);
   return chosen;
 }
 
@@ -125,7 +122,6 @@ Sample generate(std::uint64_t seed, const Mix &mix) {
   Kinds kinds = mix.kindsOf(seed);
   // A vote would hold back a work-item that another waits for.
   bool mayVote = !kinds.contains(Kind::Locks) && !kinds.contains(Kind::Flags);
-  mayVote &= mix.isHunt || !kinds.contains(Kind::InStep);
   for (Random attempts(seed);;) {
     Program program = Writer(attempts.bits(), kinds).write();
     program.isOpenCl2 |= seed % 4 == 0;
