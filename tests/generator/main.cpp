@@ -66,6 +66,7 @@ int runCommand(int argc, char **argv) {
   CLI::App app("Compares an OpenCL driver with an interpreter on generated kernels. The driver is "
                "the one in the build folder, unless OCL_ICD_VENDORS is set.");
   std::uint64_t seed = 0, count = 1;
+  bool isSmall = false;
   Survey survey;
   std::vector<std::string> only, without, names(kKindNames.begin(), kKindNames.end());
   names.emplace_back("none");
@@ -80,6 +81,7 @@ int runCommand(int argc, char **argv) {
     command->add_option("--without", without, "Give no seed these kinds")
         ->delimiter(',')
         ->check(CLI::IsMember(names));
+    command->add_flag("--small", isSmall, "Make kernels of a few statements, with one launch");
   }
   run->add_option("count", count, "How many seeds, from that one on")->check(CLI::PositiveNumber);
   for (CLI::App *command : {run, reduce}) {
@@ -94,6 +96,7 @@ int runCommand(int argc, char **argv) {
   setenv("OCL_ICD_VENDORS", TREFOIL_VENDORS, /*replace=*/0);
   setenv("TREFOIL_CACHE", "off", /*replace=*/0);
   if (!only.empty()) survey.mix = {kindsNamed(only), /*isHunt=*/true};
+  survey.mix.isSmall = isSmall;
   for (Kind kind : kindsNamed(without))
     survey.mix.kinds.erase(kind);
   if (*run) return runRange(survey, seed, count);

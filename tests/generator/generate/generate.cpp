@@ -47,7 +47,7 @@ Program Writer::write() {
   if (has(Kind::SubGroups)) program_.subGroupSize = random_.pick({0, 0, 0, 4, 8, 16, 16, 32, 64});
   seesGroups_ = startsTogether || has(Kind::SubGroups) || random_.percent(isPlain_ ? 15 : 35);
   statementsLeft_ = random_.percent(4) ? random_.between(25, 50) : random_.between(3, 14);
-  if (isPlain_) statementsLeft_ = random_.between(2, 3);
+  if (isPlain_ || isSmall_) statementsLeft_ = random_.between(2, 3);
   planLaunches();
   chooseTypes();
   chooseForms();
@@ -56,7 +56,7 @@ Program Writer::write() {
   Block body;
   defineKnown(scope, body);
   declareBuffers(scope);
-  declareVariables(scope, body, isPlain_ ? 1 : random_.between(2, 4));
+  declareVariables(scope, body, isPlain_ || isSmall_ ? 1 : random_.between(2, 4));
   if (random_.percent(isPlain_ ? 5 : 45)) declarePrivateArray(scope, body);
 
   if (has(Kind::Misalignment)) declareMisalignedArrays(scope);
@@ -123,7 +123,7 @@ Sample generate(std::uint64_t seed, const Mix &mix) {
   // A vote would hold back a work-item that another waits for.
   bool mayVote = !kinds.contains(Kind::Locks) && !kinds.contains(Kind::Flags);
   for (Random attempts(seed);;) {
-    Program program = Writer(attempts.bits(), kinds).write();
+    Program program = Writer(attempts.bits(), kinds, mix.isSmall).write();
     program.isOpenCl2 |= seed % 4 == 0;
     program.votesOnBranches = mayVote && seed % 16 == 0;
     try {

@@ -10,7 +10,8 @@ struct Mix {
   static Mix usual();
 
   Kinds kinds;
-  bool isHunt = false; ///< Every seed has some of them.
+  bool isHunt = false;  ///< Every seed has some of them.
+  bool isSmall = false; ///< Kernels have a few statements and one launch.
 
   Kinds kindsOf(std::uint64_t seed) const;
 };

@@ -52,7 +52,7 @@ void Writer::planLaunches() {
   hasOffsets_ = random_.percent(25);
   int dimensions = isPlain_ && random_.percent(60) ? 2 : random_.pick({1, 1, 1, 2, 2, 3});
   std::vector<Launch> &launches = program_.launches;
-  for (int left = random_.pick({1, 1, 1, 2, 2, 3}); left > 0; --left) {
+  for (int left = isSmall_ ? 1 : random_.pick({1, 1, 1, 2, 2, 3}); left > 0; --left) {
     bool keepsShape = !launches.empty() && random_.percent(65);
     Launch launch = keepsShape ? launches.back() : randomLaunch(dimensions);
     launch.repeats = random_.pick({1, 1, 1, 4});

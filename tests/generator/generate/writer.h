@@ -100,8 +100,8 @@ struct Scope {
 
 class Writer {
 public:
-  Writer(std::uint64_t seed, const Kinds &kinds)
-      : random_(seed), program_{.kinds = kinds}, missingKinds_(kinds) {}
+  Writer(std::uint64_t seed, const Kinds &kinds, bool isSmall)
+      : random_(seed), program_{.kinds = kinds}, missingKinds_(kinds), isSmall_(isSmall) {}
   Program write();
 
 private:
@@ -247,7 +247,8 @@ private:
   Random random_;
   Program program_;
   Kinds missingKinds_; ///< Those that the program is to have, and has no statement of yet.
-  Function function_;  ///< The one being written.
+  bool isSmall_;
+  Function function_; ///< The one being written.
   std::vector<Type> palette_;
   std::vector<Form> simpleForms_, compoundForms_, barrierForms_;
   std::optional<Expr> allEqual_; ///< A buffer whose elements are all the same small number.
