@@ -61,6 +61,22 @@ TEST_F(RacyKernels, ARacyValueIsTheSameBeforeAndAfterABarrier) {
   EXPECT_THAT(read(out), Each(0));
 }
 
+TEST_F(RacyKernels, WorkItemsThatPassMoreBarriersThanOthersKeepTheirOwnCounts) {
+  for (const std::string limit : {"(*cell)++ % 3", "me % 3"}) {
+    auto out = zeros<cl_int>(256);
+    run(build(R"(kernel void f(global int *out, global int *cell, int rounds) {
+          int me = get_local_id(0);
+          for (int round = 1; round <= rounds; round++) {
+            for (int left = )" +
+              limit + R"(; left > 0; left--) barrier(CLK_GLOBAL_MEM_FENCE);
+            out[me] += round;
+          }
+        })"),
+        {.global = 256, .local = 256}, out, zeros<cl_int>(1), cl_int{100});
+    EXPECT_THAT(read(out), Each(5050)) << limit;
+  }
+}
+
 TEST_F(RacyKernels, ThirtyTwoWorkItemsRunInStepThroughVolatileLocalMemory) {
   auto kernel = build(R"(kernel void f(global int *values) {
     local int all[128];

@@ -172,6 +172,18 @@ TEST_F(Waits, AGroupMayWaitForTheOneBefore) {
         << wait;
 }
 
+TEST_F(Waits, ALoopThatMightWaitNeedsNoCopyOfLargeArraysForAWholeTile) {
+  constexpr int kItems = 1 << 15;
+  const auto links = buffer(tabulate(kItems, [](int i) { return i / 2; }));
+  run(build(R"(kernel void f(global int *links) {
+        int table[15000000], at = get_global_id(0);
+        for (table[at] = 0; links[at] != at;) table[at = links[at]] = 0;
+        links[get_global_id(0)] = table[links[at]];
+      })"),
+      {.global = kItems}, links);
+  EXPECT_THAT(read(links), Each(0));
+}
+
 TEST_F(Waits, ALockWorksInADebuggedKernel) {
   resultsOf(std::string(kLocks[0]) + "result = sub_group_reduce_add(1);", kGroup,
             "-g -DSECTION=cells[0]++");

@@ -46,6 +46,10 @@ public:
   const ControlNode &nodeOf(const llvm::BasicBlock *block) const { return *blockNodes.at(block); }
   const ControlNode &nodeOf(const llvm::Loop *loop) const { return *loopNodes.at(loop); }
 
+  bool dominates(const llvm::BasicBlock *a, const llvm::BasicBlock *b) const {
+    return dominators.dominates(a, b);
+  }
+
   /// Whether `user` may use the values of `definer` as they are, without a phi.
   bool isInScope(const llvm::BasicBlock *definer, const llvm::BasicBlock *user) const {
     const llvm::Loop *loop = loopInfo.getLoopFor(definer);

@@ -18,6 +18,7 @@ constexpr uint64_t kLongTilesPerComputeUnit = 2;
 constexpr uint64_t kMaxTileItems = 8192;
 /// Where work-items may wait, each needs private memory of its own, and is asked in every round.
 constexpr uint64_t kMaxWaitingTileItems = 1024;
+constexpr uint64_t kWaitingTileBytes = 64 << 20;
 
 uint64_t itemsPerTile(const LaunchRequest &request, uint64_t tilesPerComputeUnit) {
   const auto [x, y, z] = request.globalSize;
@@ -43,9 +44,14 @@ Size3 tileToSuit(const LaunchRequest &request, const Plan &plan) {
 }
 
 /// Work-items that wait for each other must share a tile if they share a group.
-Size3 tileOfWholeGroups(const LaunchRequest &request, const Plan &plan, Size3 group) {
-  const uint64_t most = std::min(itemsPerTile(request, kTilesPerComputeUnit), kMaxWaitingTileItems);
-  const uint64_t length = std::max<uint64_t>(most / (group[1] * group[2]), 1);
+Size3 tileOfWholeGroups(const LaunchRequest &request, const KernelSignature &signature,
+                        const Plan &plan) {
+  const uint64_t affordable = kWaitingTileBytes / std::max<uint64_t>(signature.privateBytes, 1);
+  Size3 group = request.localSize ? *request.localSize : chooseLocalSize(request, signature);
+  if (!request.localSize && group[0] * group[1] * group[2] > affordable) group = {1, 1, 1};
+  const uint64_t items =
+      std::min({itemsPerTile(request, kTilesPerComputeUnit), kMaxWaitingTileItems, affordable});
+  const uint64_t length = std::max<uint64_t>(items / (group[1] * group[2]), 1);
   group[0] =
       std::min(alignTo(length, std::lcm<uint64_t>(group[0], plan.width)), request.globalSize[0]);
   return group;
@@ -54,9 +60,7 @@ Size3 tileOfWholeGroups(const LaunchRequest &request, const Plan &plan, Size3 gr
 } // namespace
 
 Size3 chooseTile(const LaunchRequest &request, const KernelSignature &signature, const Plan &plan) {
-  if (!plan.mayWait) return tileToSuit(request, plan);
-  return tileOfWholeGroups(
-      request, plan, request.localSize ? *request.localSize : chooseLocalSize(request, signature));
+  return plan.mayWait ? tileOfWholeGroups(request, signature, plan) : tileToSuit(request, plan);
 }
 
 Dispatch makeDispatch(const LaunchRequest &request, const Size3 &localSize,

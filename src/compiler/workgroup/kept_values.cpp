@@ -24,6 +24,28 @@ Align alignmentOf(Type *type, const DataLayout &layout) {
 
 } // namespace
 
+Agreement::Agreement(const LaneShapes &shapes, ArrayRef<const BasicBlock *> boundaries)
+    : shapes(shapes) {
+  const ControlTree &control = shapes.control();
+  for (const BasicBlock *boundary : boundaries)
+    for (const ControlNode *node = &control.nodeOf(boundary); node->enclosing;
+         node = node->enclosing) {
+      const Loop *loop = node->enclosing->loop;
+      const bool maySkip =
+          node->isInDivergentRegion && !control.dominates(node->block, loop->getLoopLatch());
+      if (maySkip || (node->loop && node->diverges)) unevenLoops.insert(loop->getOutermostLoop());
+    }
+}
+
+Shape Agreement::shapeOf(const Value *value, bool afterStop) const {
+  const Shape shape = shapes.of(value);
+  const auto *instruction = dyn_cast<Instruction>(value);
+  const Loop *loop =
+      instruction ? shapes.control().loops().getLoopFor(instruction->getParent()) : nullptr;
+  const bool mayMixRounds = loop && (afterStop || unevenLoops.contains(loop->getOutermostLoop()));
+  return mayMixRounds ? blend(shape, shape) : shape;
+}
+
 unsigned KeptValues::recomputeCost(Value *value) {
   auto *instruction = dyn_cast<Instruction>(value);
   if (!instruction || asPrimitive(value)) return 0;
@@ -37,7 +59,7 @@ unsigned KeptValues::recomputeCost(Value *value) {
   unsigned cost = isCheap ? 1 : kTooCostly;
   if (isCheap)
     for (Value *operand : instruction->operands())
-      if (!inGroup.isUniform(operand) || recomputeCost(operand) < kTooCostly)
+      if (!inGroup.shapeOf(operand).isUniform() || recomputeCost(operand) < kTooCostly)
         cost += recomputeCost(operand);
   return costs[value] = std::min(cost, kTooCostly);
 }
@@ -48,8 +70,8 @@ const KeptValues::Slot &KeptValues::slotOf(const Instruction *value) {
   if (!isNew) return slot;
 
   slot.owner = Owner::Lane;
-  if (width == 1 || (inGang.isUniform(value) && !hasStops)) slot.owner = Owner::Gang;
-  if (inGroup.isUniform(value) && !hasStops) slot.owner = Owner::Group;
+  if (width == 1 || (inGang.shapeOf(value).isUniform() && !hasStops)) slot.owner = Owner::Gang;
+  if (inGroup.shapeOf(value).isUniform() && !hasStops) slot.owner = Owner::Group;
   SmallVector<Type *, 4> types{value->getType()};
   if (slot.owner == Owner::Lane) types = componentTypes(value->getType());
   for (Type *type : types) {
@@ -60,12 +82,6 @@ const KeptValues::Slot &KeptValues::slotOf(const Instruction *value) {
         {type, (slot.owner == Owner::Group ? groupState : frame).reserve(bytes, alignment)});
   }
   return slot;
-}
-
-Shape KeptValues::shapeOnReturn(const Instruction *value, bool afterStop) const {
-  const Shape shape = inGang.of(value);
-  const bool mayMixRounds = afterStop && inGang.control().nodeOf(value->getParent()).enclosing;
-  return mayMixRounds ? blend(shape, shape) : shape;
 }
 
 Value *KeptValues::addressOf(IRBuilder<> &builder, Owner owner, Part part, bool writing) const {
@@ -95,7 +111,7 @@ Value *KeptValues::restore(IRBuilder<> &builder, Instruction *value, bool afterS
                                                addressOf(builder, slot.owner, part, false),
                                                alignmentOf(part.type, value->getDataLayout()));
     if (slot.owner == Owner::Lane && load->getType() == value->getType())
-      LaneShapes::remember(*load, shapeOnReturn(value, afterStop));
+      LaneShapes::remember(*load, inGang.shapeOf(value, afterStop));
     parts.push_back(builder.CreateTrunc(load, part.type));
   }
   return restored[value] = slot.owner == Owner::Lane

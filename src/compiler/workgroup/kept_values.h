@@ -12,13 +12,28 @@ namespace trefoil::compiler {
 /// Who shares one copy of something.
 enum class Owner : std::uint8_t { Group, Gang, Lane };
 
+/// What the work-items of a gang or a group agree on when they come to a barrier or a stop.
+class Agreement {
+public:
+  Agreement(const LaneShapes &shapes, llvm::ArrayRef<const llvm::BasicBlock *> boundaries);
+
+  /// `afterStop` says that they may be in different rounds of any loop.
+  Shape shapeOf(const llvm::Value *value, bool afterStop = false) const;
+
+private:
+  const LaneShapes &shapes;
+  /// The outermost loops in which some may pass more barriers than others, and so get a round
+  /// ahead.
+  llvm::SmallPtrSet<const llvm::Loop *, 4> unevenLoops;
+};
+
 class KeptValues {
 public:
   /// The values that stand in for the kernel's after one barrier.
   using Restored = llvm::MapVector<llvm::Instruction *, llvm::Value *>;
 
   /// With `hasStops`, lanes save a value at different times, so each needs its own copy.
-  KeptValues(const LaneShapes &inGang, const LaneShapes &inGroup, unsigned width, bool hasStops,
+  KeptValues(const Agreement &inGang, const Agreement &inGroup, unsigned width, bool hasStops,
              FrameLayout &frame, FrameLayout &groupState)
       : inGang(inGang), inGroup(inGroup), width(width), hasStops(hasStops), frame(frame),
         groupState(groupState) {}
@@ -43,12 +58,11 @@ private:
   };
 
   unsigned recomputeCost(llvm::Value *value);
-  Shape shapeOnReturn(const llvm::Instruction *value, bool afterStop) const;
   const Slot &slotOf(const llvm::Instruction *value);
   llvm::Value *addressOf(llvm::IRBuilder<> &builder, Owner owner, Part part, bool writing) const;
 
-  const LaneShapes &inGang;
-  const LaneShapes &inGroup;
+  const Agreement &inGang;
+  const Agreement &inGroup;
   unsigned width;
   bool hasStops;
   FrameLayout &frame;

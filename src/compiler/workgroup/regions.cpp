@@ -259,7 +259,10 @@ Regions splitIntoRegions(Function &kernel, const Neighbours &lanes, FrameLayout 
   if (regions.placeOwner == Owner::Lane) inGang.emplace(kernel, onceParted(lanes, boundaries));
 
   findLiveValues(kernel, boundaries);
-  KeptValues kept(*inGang, inGroup, lanes.width, !regions.stops.empty(), frame, regions.groupState);
+  const auto blocks =
+      to_vector_of<const BasicBlock *>(map_range(boundaries, std::mem_fn(&Boundary::block)));
+  const Agreement ofGang(*inGang, blocks), ofGroup(inGroup, blocks);
+  KeptValues kept(ofGang, ofGroup, lanes.width, !regions.stops.empty(), frame, regions.groupState);
   Splitter(kernel, boundaries, kept, regions).split();
   kernel.deleteBody();
 
