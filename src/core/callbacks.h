@@ -19,7 +19,7 @@ public:
 
   /// For a step that may call back. Runs it at once, unless callbacks are nested deeply on this
   /// thread: then it runs when the innermost has returned. It must own all that it uses.
-  static void runOrPostpone(auto step) {
+  static void runOrPostpone(auto &&step) {
     if (!isDeep()) return step();
     try {
       postpone(step);

@@ -120,7 +120,8 @@ bool Event::advance(cl_int status) noexcept {
 
 void Event::callBackSoon(cl_int status) noexcept {
   if (hasCallbacks_)
-    CallbackScope::runOrPostpone([self = share(*this), status] { self->callBack(status); });
+    CallbackScope::runOrPostpone(
+        [this, owner = weak_from_this().lock(), status] { callBack(status); });
 }
 
 void Event::callBack(cl_int status) noexcept {

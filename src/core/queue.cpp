@@ -27,7 +27,7 @@ Queue::~Queue() {
   if (isIdle()) return;
   try {
     const auto last = std::make_shared<runtime::Task>();
-    last->work = holdWork({context().shared_from_this()});
+    last->work = holdWork({context().weak_from_this().lock()});
     last->stream = stream_;
     last->followsStream = true;
     scheduler().submit(last, {}, 1);

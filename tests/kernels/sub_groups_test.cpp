@@ -173,8 +173,8 @@ TEST_F(Groups, AFunctionOnTheWayOutOfALoopSeesTheWorkItemsOfItsRound) {
            "for (int i = 0; i < 9; i++) {{ int next = {0}; if (next) {{ {1} break; }} }}",
            "do {{ for (int i = 0; i < 2; i++) if ({0}) {{ {1} goto end; }} }} while (1); end:;",
            "for (int stop = 1;;) if ({0}) {{ {1} if (stop) break; }}",
-           "while (true) if (!({0})) continue; else {{ for (int i = 0; i < 2; i++) x += 4;"
-           "                                           {1} break; }}",
+           R"(while (true) if (!({0})) continue; else {{ for (int i = 0; i < 2; i++) x += 4;
+              {1} break; }})",
            "for (;;) if ({0}) {{ {1} values[get_global_linear_id()] = result; return; }}",
        })
     expectEach(
