@@ -165,6 +165,7 @@ SmallVector<WaitingLoop> findWaitingLoops(Function &function) {
 void markWaitingLoops(Function &function) {
   for (const auto [header, kind] : findWaitingLoops(function)) {
     IRBuilder<> builder(&*header->getFirstInsertionPt());
+    builder.SetCurrentDebugLocation(header->getTerminator()->getDebugLoc());
     callPrimitive(builder, Primitive::Wait, unsigned(kind));
   }
 }

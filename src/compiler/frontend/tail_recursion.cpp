@@ -118,6 +118,11 @@ void noteForgottenPointers(Function &function) {
 /// Whether `function` is rid of its calls of itself, with the wanted callees inlined.
 bool makeLoop(Function &function, function_ref<bool(const Function &)> isWanted) {
   inlineInto(function, isWanted);
+  // A SPIR-V function may call a kernel, which LLVM would take for code that cannot be reached.
+  const auto isKernel = [](const Function &callee) {
+    return callee.getCallingConv() == CallingConv::SPIR_KERNEL;
+  };
+  if (!callsIn(function, isKernel).empty()) return false;
   noteForgottenPointers(function);
   // The end of a variable's life would come after the call.
   for (Instruction &instruction : make_early_inc_range(instructions(function)))

@@ -37,7 +37,7 @@ TEST_F(Explain, AnIndexFromAConstantTableStaysUniform) {
 }
 
 TEST_F(Explain, AKernelThatMayWaitKeepsItsLanes) {
-  EXPECT_THAT(explainBody("while (atomic_xchg(out + i, 1)) {}"),
+  EXPECT_THAT(explainBody("while (atomic_xchg(out + i, 0)) {}"),
               AllOf(HasSubstr("width 8"), HasSubstr("a loop may wait for another work-item")));
 }
 

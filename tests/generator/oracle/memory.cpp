@@ -239,6 +239,9 @@ void Memory::storeShared(const Address &address, Type type, const Value &value) 
   bool isFirst = historyOf(bytes).front().atomic.phase == 0;
   require(isFirst || std::equal(old.begin(), old.end(), bytes.data()), "race");
   noteAtomic(bytes, kSameValue);
+  Bytes padded = locate(address, type.bytes());
+  std::fill(padded.certainty() + bytes.size, padded.certainty() + padded.size,
+            BufferImage::Unknown);
 }
 
 void Memory::storeRepeatable(const Address &address, Type type) {
