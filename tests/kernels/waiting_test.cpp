@@ -184,6 +184,17 @@ TEST_F(Waits, ALoopThatMightWaitNeedsNoCopyOfLargeArraysForAWholeTile) {
   EXPECT_THAT(read(links), Each(0));
 }
 
+TEST_F(Waits, AKernelThatWaitsMayUseOnlyALaterDimension) {
+  const auto out = zeros<cl_int>(128);
+  run(build(R"(kernel void f(global int *out, global int *flag) {
+        while (*flag) {}
+        int z = get_global_id(2);
+        out[z] += z * z * z;
+      })"),
+      {.global = {1, 1, 64}, .local = {1, 1, 1}}, out, zeros<cl_int>(1));
+  EXPECT_EQ(read(out), tabulate(128, [](int z) { return z < 64 ? z * z * z : 0; }));
+}
+
 TEST_F(Waits, ALockWorksInADebuggedKernel) {
   resultsOf(std::string(kLocks[0]) + "result = sub_group_reduce_add(1);", kGroup,
             "-g -DSECTION=cells[0]++");

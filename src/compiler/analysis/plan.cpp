@@ -103,7 +103,9 @@ Plan chooseLanes(Function &kernel, const Specialization &facts, const Target &ta
   }
 
   double bestScore = forcedWidth ? INFINITY : best.cyclesPerItem;
-  for (unsigned dimension = 0; dimension < 3; ++dimension) {
+  // Only along dimension 0 do tiles keep the order of the groups that they hold.
+  const unsigned dimensions = fewest > 1 || (mayWait && facts.ownTiles) ? 1 : 3;
+  for (unsigned dimension = 0; dimension < dimensions; ++dimension) {
     uint64_t extent = facts.extent(dimension);
     bool isLastResort = dimension == 0 && (forcedWidth || fewest > 1);
     if (!isLastResort && (extent == 1 || !differsAlong(kernel, dimension))) continue;
@@ -123,8 +125,6 @@ Plan chooseLanes(Function &kernel, const Specialization &facts, const Target &ta
       std::tie(best, bestScore) = std::pair(plan, score);
     // Without a known shape, the other dimensions may well have size 1.
     if (!facts.localSize && !facts.ownTiles) break;
-    // Only along dimension 0 do tiles keep the order of the groups that they hold.
-    if (fewest > 1 || (mayWait && facts.ownTiles)) break;
   }
   if (facts.effort == Effort::High && best.width > 1) {
     chooseTiling(best, kernel, facts, target, costs);
