@@ -25,7 +25,7 @@ constexpr std::size_t kStackBytesToHelp = 1 << 20;
 /// Bounds the time that a waiter holds the lock while it looks for a task.
 constexpr unsigned kTasksToExamine = 32;
 
-Scheduler *theScheduler = nullptr;
+std::atomic<Scheduler *> theScheduler = nullptr;
 
 /// Set while a thread runs a task, so that a callback or native kernel that waits can help too.
 thread_local std::optional<unsigned> ownSeat;
@@ -73,7 +73,7 @@ public:
 
     if (std::exchange(mustWake_, false)) finished_->finished_.wake();
     finished_.reset();
-    while (missing > 0 && scheduler_.workers_.summon([] { theScheduler->serveAsWorker(); }))
+    while (missing > 0 && scheduler_.workers_.summon([] { theScheduler.load()->serveAsWorker(); }))
       --missing;
     if (missing > 0) {
       const std::lock_guard guard(scheduler_.lock_);
@@ -105,8 +105,8 @@ Scheduler::Scheduler(unsigned threads)
       freeSeats_(threads) {
   currentCpuRank(); // Its first call allocates, which must not happen under the lock.
   theScheduler = this;
-  pthread_atfork(nullptr, nullptr, [] { theScheduler->forgetParentsWork(); });
-  std::atexit([] { theScheduler->stopWorkers(); });
+  pthread_atfork(nullptr, nullptr, [] { theScheduler.load()->forgetParentsWork(); });
+  std::atexit([] { theScheduler.load()->stopWorkers(); });
 }
 
 void Scheduler::submit(const std::shared_ptr<Task> &task, TaskGraph::Dependencies dependencies,

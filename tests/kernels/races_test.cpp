@@ -142,6 +142,21 @@ TEST_F(RacyKernels, AWarpIsInStepAgainAfterItsLanesHaveWaited) {
   EXPECT_EQ(read(out), tabulate(33, [](int i) { return i < 32 ? 3 * (32 - i) : 96; }));
 }
 
+TEST_F(RacyKernels, AWarpOfSubGroupsIsInStepRightAfterALock) {
+  auto out = zeros<cl_int>(32);
+  run(build(R"(kernel void f(global int *out, volatile global int *lock) {
+        volatile local int v[32];
+        int me = get_local_id(0), ticket = atomic_inc(lock);
+        while (lock[1] != ticket) {}
+        atomic_inc(lock + 1);
+        v[me] = me + 100;
+        out[me] = sub_group_reduce_max(v[31 - me]);
+      })",
+            "-cl-std=CL3.0"),
+      {.global = 32, .local = 32}, out, zeros<cl_int>(2));
+  EXPECT_EQ(read(out), tabulate(32, [](int i) { return i < 16 ? 131 : 115; }));
+}
+
 TEST_F(RacyKernels, AWarpReadsWhatItsLeaderHasJustWritten) {
   auto out = zeros<cl_int>(64);
   run(build(R"(kernel void f(global int *out) {

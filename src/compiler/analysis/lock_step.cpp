@@ -75,6 +75,15 @@ void markWhereLanesMeet(Function &kernel) {
       IRBuilder<> builder(&*block.getFirstInsertionPt());
       callLaneOperation(builder, LaneOperation::Meet, {});
     }
+    // The last write may have given a lock back.
+    for (bool hasWritten = false; Instruction &instruction : block) {
+      if (!localPointerOf(&instruction)) {
+        hasWritten |= writtenPointerOf(instruction) != nullptr;
+      } else if (std::exchange(hasWritten, false)) {
+        IRBuilder<> builder(&instruction);
+        callLaneOperation(builder, LaneOperation::Meet, {});
+      }
+    }
   }
 }
 

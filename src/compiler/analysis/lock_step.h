@@ -15,7 +15,8 @@ inline constexpr unsigned kFewestRacingLanes = 8;
 /// without barriers do. Its gangs must then be as wide as a GPU's warps.
 bool countsOnWarps(const llvm::Function &kernel);
 
-/// Calls LaneOperation::Meet wherever branches merge or loops end. LLVM could otherwise make one
+/// Calls LaneOperation::Meet wherever branches merge, loops end, or local accesses follow other
+/// writes. LLVM could otherwise make one
 /// if-else of two tests in a row, whose sides run in any order.
 void markWhereLanesMeet(llvm::Function &kernel);
 

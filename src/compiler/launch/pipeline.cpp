@@ -15,6 +15,7 @@
 #include "compiler/vectorize/share_addresses.h"
 #include "compiler/vectorize/target_lowering.h"
 #include "compiler/workgroup/breadth_first.h"
+#include "compiler/workgroup/joins.h"
 #include "compiler/workgroup/local_memory.h"
 
 #include <llvm/IR/DebugInfo.h>
@@ -117,6 +118,11 @@ Function &Pipeline::lowerToEntryPoint(const Specialization &facts, VariantLayout
     shareAddresses(*kernel, facts.smallBuffers);
   finish("sharing addresses");
 
+  MeetingPoints meetings;
+  if (facts.requiredWidth()) {
+    optimizer.normalizeControlFlow(*kernel);
+    meetings = findMeetingPoints(*kernel);
+  }
   FrameLayout gangFrame;
   if (debugged) debugged->placeVariables(plan.width, gangFrame);
   placePrivateArrays(*kernel, plan.width, gangFrame);
@@ -124,7 +130,7 @@ Function &Pipeline::lowerToEntryPoint(const Specialization &facts, VariantLayout
   optimizer.normalizeControlFlow(*kernel);
   if (plan.width > 1) splitInductions(*kernel, plan.lanes());
   finish("splitting inductions");
-  Regions regions = splitIntoRegions(*kernel, plan.lanes(), gangFrame, optimizer);
+  Regions regions = splitIntoRegions(*kernel, plan.lanes(), meetings, gangFrame, optimizer);
   finish("splitting into regions");
   dumpModule("regions.ll");
 

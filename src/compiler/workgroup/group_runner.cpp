@@ -129,7 +129,10 @@ private:
   void goOnFromStop(unsigned number, Stop stop, Value *rests) {
     Value *ready =
         lanesWhere(builder.CreateICmpEQ(loadPlaces(), ConstantInt::get(placeType, number)));
-    if (stop == Stop::Join) ready = builder.CreateAnd(ready, lanesWithNoneBefore(number));
+    if (stop == Stop::Join || stop == Stop::Meeting) {
+      const unsigned size = plan.width / (stop == Stop::Join ? plan.subGroups : 1);
+      ready = builder.CreateAnd(ready, lanesWithNoneBefore(number, size));
+    }
     builder.onlyIf(builder.CreateIsNotNull(ready), [&] {
       if (isGated(stop) || plan.width == 1) return runGang(number, ready);
       Value *isSingly = stop == Stop::Contest ? builder.getTrue() : rests;
@@ -141,10 +144,9 @@ private:
     });
   }
 
-  /// Sub-groups that share a gang must not hold each other up.
-  Value *lanesWithNoneBefore(unsigned number) {
+  /// In their run of `size` lanes: sub-groups that share a gang must not hold each other up.
+  Value *lanesWithNoneBefore(unsigned number, unsigned size) {
     Value *earlier = lanesBefore(number), *free = builder.getInt64(0);
-    const unsigned size = plan.width / plan.subGroups;
     for (unsigned first = 0; first < plan.width; first += size) {
       const uint64_t subGroup = maskTrailingOnes<uint64_t>(size) << first;
       free = builder.CreateSelect(builder.CreateIsNull(builder.CreateAnd(earlier, subGroup)),

@@ -77,6 +77,7 @@ public:
 private:
   struct Arrival {
     SmallPtrSet<const Value *, 4> starts; ///< The last stops. Null stands for any barrier.
+    bool hasLostStep = false;             ///< The gang's sub-groups may come one by one.
     bool isApart = false;                 ///< Lanes that belong together may come one by one.
   };
 
@@ -87,6 +88,7 @@ private:
       const Arrival &before = atEnd[predecessor];
       arrival.starts.insert_range(before.starts);
       arrival.isApart |= before.isApart;
+      arrival.hasLostStep |= before.hasLostStep;
       for (const Loop *left = control.loops().getLoopFor(predecessor);
            left && !left->contains(&block); left = left->getParentLoop())
         arrival.isApart |= withStops.contains(left);
@@ -98,7 +100,7 @@ private:
   void visit(BasicBlock &block) {
     Arrival arrival = arrivalAt(block);
     const auto passStop = [&](Instruction &place, Stop stop) {
-      arrival = {{&place}, stop != Stop::Join};
+      arrival = {{&place}, stop != Stop::Meeting, stop != Stop::Join && stop != Stop::Meeting};
       addWithParents(withStops, control.loops().getLoopFor(&block));
     };
     const auto addStop = [&](Instruction &place, Stop stop) {
@@ -110,7 +112,10 @@ private:
     for (Instruction &instruction : block) {
       if (isPrimitive(&instruction, Primitive::Barrier)) arrival = {{nullptr}};
       if (isPrimitive(&instruction, Primitive::Stop)) passStop(instruction, Stop::Yield);
-      if (meetings.contains(&instruction) && arrival.isApart) addStop(instruction, Stop::Join);
+      if (!meetings.contains(&instruction)) continue;
+      const bool isOfWarp = asLaneOperation(&instruction) == LaneOperation::Meet;
+      if (arrival.isApart || (isOfWarp && arrival.hasLostStep))
+        addStop(instruction, isOfWarp ? Stop::Meeting : Stop::Join);
     }
     // Lanes begin each round of a loop together if they meet in it.
     const auto needsJoin = [&](const BasicBlock *next) {
@@ -141,7 +146,9 @@ MeetingPoints findMeetingPoints(Function &kernel) {
   SmallVector<const Value *> watched;
   Loops aroundWaits;
   for (const Instruction &mark : instructions(kernel)) {
-    if (!asWaitMark(mark)) continue;
+    if (asWaitMark(mark).value_or(Wait::AtBarrier) == Wait::AtBarrier ||
+        !loops.getLoopFor(mark.getParent()))
+      continue;
     const Loop &loop = *loops.getLoopFor(mark.getParent());
     addWithParents(aroundWaits, loop.getParentLoop());
     const LoopExits exits(loop, loops, dominators);

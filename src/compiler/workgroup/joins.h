@@ -5,10 +5,8 @@
 
 namespace trefoil::compiler {
 
-using MeetingPoints = llvm::SmallPtrSet<const llvm::Instruction *, 16>;
-
 /// The lane operations, but for each LaneOperation::Meet at which waiting might hang.
-/// Needs normalised control flow, and waiting loops marked.
+/// Needs normalised control flow, waiting loops marked, and local variables still apart.
 MeetingPoints findMeetingPoints(llvm::Function &kernel);
 
 /// The joins and cuts that the kernel's yields call for, each to go before its instruction.

@@ -234,12 +234,12 @@ Neighbours onceParted(Neighbours lanes, ArrayRef<Boundary> boundaries) {
 
 } // namespace
 
-Regions splitIntoRegions(Function &kernel, const Neighbours &lanes, FrameLayout &frame,
-                         Optimizer &optimizer) {
+Regions splitIntoRegions(Function &kernel, const Neighbours &lanes, const MeetingPoints &meetings,
+                         FrameLayout &frame, Optimizer &optimizer) {
   Regions regions;
   regions.groupState.reserve(4, Align(4));
   if (callsPrimitive(kernel, Primitive::Barrier)) limitSharedCode(kernel);
-  regions.apartOffset = insertStops(kernel, frame, optimizer);
+  regions.apartOffset = insertStops(kernel, meetings, frame, optimizer);
   if (!regions.apartOffset && !callsPrimitive(kernel, Primitive::Barrier)) {
     regions.functions.push_back(&kernel);
     return regions;

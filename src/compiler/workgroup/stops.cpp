@@ -106,12 +106,12 @@ AllocaInst *insertYield(const Yield &yield, const ApartFlag *flag) {
 
 } // namespace
 
-std::optional<uint64_t> insertStops(Function &kernel, FrameLayout &frame, Optimizer &optimizer) {
+std::optional<uint64_t> insertStops(Function &kernel, const MeetingPoints &meetings,
+                                    FrameLayout &frame, Optimizer &optimizer) {
   const SmallVector<Yield> yields = findYields(kernel);
   if (yields.empty() && !callsPrimitive(kernel, Primitive::Stop)) return std::nullopt;
   const uint64_t offset = frame.reserve(4, Align(4));
   const ApartFlag flag(offset);
-  const MeetingPoints meetings = findMeetingPoints(kernel);
 
   SmallVector<AllocaInst *> counters;
   for (const Yield &yield : yields)
@@ -121,7 +121,7 @@ std::optional<uint64_t> insertStops(Function &kernel, FrameLayout &frame, Optimi
 
   for (auto [place, stop] : findJoins(kernel, meetings)) {
     IRBuilder<> builder(place);
-    stopIf(builder, stop == Stop::Join ? flag.isSet(builder) : builder.getFalse(), stop);
+    stopIf(builder, stop == Stop::Cut ? builder.getFalse() : flag.isSet(builder), stop);
   }
   optimizer.normalizeControlFlow(kernel);
   return offset;

@@ -13,12 +13,15 @@ namespace trefoil::compiler {
 enum class Stop : std::uint8_t {
   Yield,   ///< In a loop that may wait, after some rounds.
   Contest, ///< The same, but lanes go on one at a time, so that they do not spoil each other's try.
-  Join,    ///< Lanes go on only when none of their sub-group, or else warp, is at an earlier stop.
+  Join,    ///< Lanes go on only when none of their sub-group is at an earlier stop.
+  Meeting, ///< The same for their whole gang.
   Cut,     ///< Only ends the code that is copied for earlier stops.
 };
 
-/// Joins and cuts stand on one side of a branch, which work-items that come from a stop must take.
-inline bool isGated(Stop stop) { return stop == Stop::Join || stop == Stop::Cut; }
+/// The last three stand on one side of a branch, which work-items that come from a stop must take.
+inline bool isGated(Stop stop) { return stop != Stop::Yield && stop != Stop::Contest; }
+
+using MeetingPoints = llvm::SmallPtrSet<const llvm::Instruction *, 16>;
 
 /// Gives the offset in the frame of an i32 that must be 0 whenever a gang starts or leaves a
 /// barrier, or nothing if no stop was needed.
@@ -30,7 +33,7 @@ inline bool isGated(Stop stop) { return stop == Stop::Join || stop == Stop::Cut;
 /// Why:        The work-item that a loop waits for may be a lane of the same gang, that has left
 /// the
 ///             loop with the lock or has yet to run the other side of a branch.
-std::optional<std::uint64_t> insertStops(llvm::Function &kernel, FrameLayout &frame,
-                                         Optimizer &optimizer);
+std::optional<std::uint64_t> insertStops(llvm::Function &kernel, const MeetingPoints &meetings,
+                                         FrameLayout &frame, Optimizer &optimizer);
 
 } // namespace trefoil::compiler

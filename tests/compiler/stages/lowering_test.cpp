@@ -2,6 +2,7 @@
 #include "compiler/analysis/waiting_loops.h"
 #include "compiler/launch/pipeline.h"
 #include "compiler/vectorize/merge_accesses.h"
+#include "compiler/workgroup/joins.h"
 #include "ir_test.h"
 
 #include <llvm/Bitcode/BitcodeWriter.h>
@@ -112,7 +113,7 @@ TEST_F(Widening, AdjacentLoadsMergeOnlyIfNoStoreBetweenThemCanInterfere) {
 class Barriers : public IrTest {
 protected:
   Regions split(const std::string &body) {
-    return splitIntoRegions(parse(body), Neighbours::inGang(0, 8, true), frame, optimizer);
+    return splitIntoRegions(parse(body), Neighbours::inGang(0, 8, true), {}, frame, optimizer);
   }
   FrameLayout frame;
 };
@@ -173,7 +174,9 @@ TEST_F(Barriers, ALaneOperationAfterAWaitingLoopGetsAJoin) {
     store i32 %second, ptr addrspace(1) %out
     ret void)");
   markWaitingLoops(*kernel);
-  EXPECT_THAT(splitIntoRegions(*kernel, Neighbours::inGang(0, 8, true), frame, optimizer).stops,
+  EXPECT_THAT(splitIntoRegions(*kernel, Neighbours::inGang(0, 8, true), findMeetingPoints(*kernel),
+                               frame, optimizer)
+                  .stops,
               testing::ElementsAre(Stop::Contest, Stop::Join));
 }
 

@@ -176,7 +176,8 @@ void Writer::stepsWithoutBarriers(const Scope &scope, Block &out) {
       append(steps, step(constant(indexType_, shape == Scan ? widest / s : s)));
   }
 
-  if (scope.loopDepth > 0) out.push_back(kBarrier);
+  // After a wait, a warp is not in step while any later write might end that wait.
+  if (scope.loopDepth > 0 || has(Kind::Locks) || has(Kind::Flags)) out.push_back(kBarrier);
   out.push_back(assign(sum, value(scope, type, false, 1)));
   if (shape == LastWarp) {
     append(out, {assign(element(tile, lid), sum),
