@@ -1,8 +1,8 @@
 #include "compiler/workgroup/joins.h"
 
 #include "compiler/analysis/control_tree.h"
+#include "compiler/analysis/kernel_aliasing.h"
 #include "compiler/analysis/lane_operations.h"
-#include "compiler/analysis/loop_exits.h"
 #include "compiler/analysis/primitives.h"
 #include "compiler/analysis/waiting_loops.h"
 
@@ -141,8 +141,7 @@ MeetingPoints findMeetingPoints(Function &kernel) {
     if (asLaneOperation(&instruction)) meetings.insert(&instruction);
   if (meetings.empty()) return meetings;
 
-  const DominatorTree dominators(kernel);
-  const LoopInfo loops(dominators);
+  const LoopInfo loops{DominatorTree(kernel)};
   SmallVector<const Value *> watched;
   Loops aroundWaits;
   for (const Instruction &mark : instructions(kernel)) {
@@ -151,9 +150,10 @@ MeetingPoints findMeetingPoints(Function &kernel) {
       continue;
     const Loop &loop = *loops.getLoopFor(mark.getParent());
     addWithParents(aroundWaits, loop.getParentLoop());
-    const LoopExits exits(loop, loops, dominators);
-    for (const Instruction *source : exits.steering())
-      if (const Value *pointer = readPointerOf(*source)) watched.push_back(pointer);
+    // Not only what ends the loop: it may pass a flag on through memory.
+    for (const BasicBlock *block : loop.blocks())
+      for (const Instruction &read : *block)
+        if (const Value *pointer = readPointerOf(read)) watched.push_back(pointer);
   }
   for (const Instruction *early : findAllBeforeWrites(kernel, watched, loops, aroundWaits))
     if (asLaneOperation(early) == LaneOperation::Meet) meetings.erase(early);
