@@ -23,6 +23,13 @@ foreach(source ${builtin_sources})
   list(APPEND builtin_bitcode ${bitcode})
 endforeach()
 
+# It shares two files with the compiler, not their rooms, so that an edit there repacks nothing.
+set(compiler ${PROJECT_SOURCE_DIR}/src/compiler)
+add_executable(trefoil_pack_builtins
+  pack_tool.cpp ${compiler}/ir/builtin_names.cpp ${compiler}/library/builtin_pack.cpp)
+target_link_libraries(trefoil_pack_builtins PRIVATE trefoil_contract trefoil_llvm)
+target_link_options(trefoil_pack_builtins PRIVATE LINKER:--gc-sections,--as-needed)
+
 # Two packs, so that an edit here does not repack libclc.
 set(own_pack ${CMAKE_CURRENT_BINARY_DIR}/own.pack)
 set(libclc_pack ${CMAKE_CURRENT_BINARY_DIR}/libclc.pack)
@@ -33,9 +40,8 @@ add_custom_command(OUTPUT ${libclc_pack}
   COMMAND trefoil_pack_builtins libclc ${libclc_pack} ${TREFOIL_LIBCLC}
   DEPENDS trefoil_pack_builtins ${TREFOIL_LIBCLC} COMMENT "Packing libclc" VERBATIM)
 
-set(embedder ${PROJECT_SOURCE_DIR}/src/compiler/library/embedded_packs.cpp)
-add_library(trefoil_builtins STATIC ${embedder})
+add_library(trefoil_builtins STATIC embedded_packs.cpp)
 target_link_libraries(trefoil_builtins PRIVATE trefoil_llvm)
 target_compile_definitions(trefoil_builtins PRIVATE
   TREFOIL_OWN_PACK="${own_pack}" TREFOIL_LIBCLC_PACK="${libclc_pack}")
-set_source_files_properties(${embedder} PROPERTIES OBJECT_DEPENDS "${own_pack};${libclc_pack}")
+set_source_files_properties(embedded_packs.cpp PROPERTIES OBJECT_DEPENDS "${own_pack};${libclc_pack}")

@@ -5,10 +5,10 @@
 // are.
 #define GENERIC __attribute__((opencl_generic))
 
-// As src/compiler/address_spaces.h numbers them.
+// As src/compiler/ir/address_spaces.h numbers them.
 enum { kPrivate = 0, kGlobal = 1, kLocal = 3 };
 
-// src/compiler/specialize/generic_pointers.cpp answers.
+// src/compiler/prepare/generic_pointers.cpp answers.
 __attribute__((const)) uint __trefoil_space_of(const GENERIC void *pointer);
 
 // Clang turns to_global and its kin into calls of these, which are not overloaded.

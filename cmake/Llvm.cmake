@@ -24,10 +24,15 @@ target_precompile_headers(trefoil_llvm_headers PRIVATE
   <llvm/Transforms/Utils/BasicBlockUtils.h> <llvm/Transforms/Utils/Cloning.h>
   <llvm/Transforms/Utils/Local.h>)
 
-# trefoil_compiler_stage(NAME SOURCES file... [USES earlier-stage...])
-function(trefoil_compiler_stage name)
-  cmake_parse_arguments(STAGE "" "" "SOURCES;USES" ${ARGN})
-  add_library(${name} STATIC ${STAGE_SOURCES})
-  target_link_libraries(${name} PUBLIC ${STAGE_USES} trefoil_contract trefoil_llvm)
-  target_precompile_headers(${name} REUSE_FROM trefoil_llvm_headers)
+# trefoil_compiler_room(NAME [USES room...]) builds the folder NAME into the library trefoil_NAME.
+# Its files may include only the headers of the rooms that it uses, which the test `rooms` checks.
+function(trefoil_compiler_room name)
+  cmake_parse_arguments(ROOM "" "" "USES" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  add_library(trefoil_${name} STATIC ${sources})
+  list(TRANSFORM ROOM_USES PREPEND trefoil_ OUTPUT_VARIABLE libraries)
+  target_link_libraries(trefoil_${name} PUBLIC ${libraries} trefoil_contract trefoil_llvm)
+  target_precompile_headers(trefoil_${name} REUSE_FROM trefoil_llvm_headers)
+  list(JOIN ROOM_USES "," uses)
+  set_property(GLOBAL APPEND PROPERTY TREFOIL_ROOMS ${name}=${uses})
 endfunction()

@@ -1,6 +1,6 @@
 // Operations across the active lanes of a sub-group. A kernel that uses one runs with whole
 // sub-groups in each gang.
-// src/compiler/analysis/lane_operations.h says what each does.
+// src/compiler/ir/lane_operations.h says what each does.
 #pragma once
 
 #include "overloads.h"

@@ -1,10 +1,5 @@
-add_library(trefoil SHARED
-  buffer.cpp command_buffer.cpp command_buffer_recording.cpp context.cpp device.cpp device_info.cpp
-  device_info_languages.cpp device_info_memory.cpp device_info_queues.cpp dispatch.cpp
-  enqueue_buffer.cpp enqueue_image.cpp enqueue_kernel.cpp entry.cpp event.cpp
-  extension_functions.cpp image.cpp kernel.cpp kernel_arguments.cpp kernel_groups.cpp memory.cpp
-  mutable_dispatch.cpp pipe.cpp platform.cpp program.cpp queue.cpp sampler.cpp settings.cpp
-  shared_memory.cpp submission.cpp svm.cpp unsupported.cpp usm.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(trefoil SHARED ${sources})
 target_link_libraries(trefoil PRIVATE trefoil_core)
 target_precompile_headers(trefoil PRIVATE <CL/cl_icd.h> <algorithm> <atomic> <fmt/core.h>
   <functional> <memory> <mutex> <optional> <span> <string> <set> <vector>)

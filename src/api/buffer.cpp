@@ -1,5 +1,5 @@
-#include "api/memory.h"
-#include "core/commands.h"
+#include "api/memory_calls.h"
+#include "core/queue/commands.h"
 
 using namespace trefoil;
 

@@ -1,9 +1,9 @@
 // The functions that record commands. Their operands are checked as those of clEnqueue are.
-#include "api/command_buffer.h"
+#include "api/command_buffer_calls.h"
 #include "api/range.h"
 #include "api/shared_memory.h"
 #include "api/transfers.h"
-#include "core/command_buffer.h"
+#include "core/queue/command_buffer.h"
 
 namespace trefoil::khr {
 namespace {

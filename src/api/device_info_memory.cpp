@@ -1,7 +1,7 @@
 // The queries of memory and images.
 #include "api/device_info.h"
 #include "contract/capabilities.h"
-#include "core/image.h"
+#include "core/memory/image.h"
 
 #include <CL/cl_ext.h>
 

@@ -1,7 +1,7 @@
 // The queries of command queues, command buffers and pipes.
 #include "api/device_info.h"
-#include "core/child_graph.h"
-#include "core/pipe.h"
+#include "core/enqueue/child_graph.h"
+#include "core/memory/pipe.h"
 
 #include <CL/cl_trefoil_command_buffer.h>
 

@@ -1,8 +1,8 @@
 #include "api/extension_functions.h"
 
-#include "api/command_buffer.h"
+#include "api/command_buffer_calls.h"
 #include "api/entry.h"
-#include "api/settings.h"
+#include "api/settings_calls.h"
 
 #include <CL/cl_trefoil.h>
 

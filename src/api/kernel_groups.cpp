@@ -4,9 +4,9 @@
 #include "api/reply.h"
 #include "contract/capabilities.h"
 #include "contract/sub_groups.h"
-#include "core/kernel.h"
-#include "core/layout.h"
-#include "core/queue.h"
+#include "core/memory/layout.h"
+#include "core/program/kernel.h"
+#include "core/queue/queue.h"
 
 #include <CL/cl_ext.h>
 

@@ -1,10 +1,10 @@
 // Changes to recorded launches, and their queries.
-#include "api/command_buffer.h"
+#include "api/command_buffer_calls.h"
 #include "api/entry.h"
-#include "api/kernel_arguments.h"
+#include "api/kernel_argument_calls.h"
 #include "api/range.h"
 #include "api/reply.h"
-#include "core/command_buffer.h"
+#include "core/queue/command_buffer.h"
 
 namespace trefoil::khr {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/entry.h"
-#include "core/commands.h"
+#include "core/queue/commands.h"
 
 namespace trefoil {
 

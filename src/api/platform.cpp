@@ -1,5 +1,5 @@
-#include "api/dispatch.h"
 #include "api/entry.h"
+#include "api/icd_table.h"
 #include "api/identity.h"
 
 using namespace trefoil;

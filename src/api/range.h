@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/kernel.h"
-#include "core/layout.h"
+#include "core/memory/layout.h"
+#include "core/program/kernel.h"
 
 namespace trefoil {
 

@@ -1,7 +1,7 @@
 #include "api/shared_memory.h"
 
 #include "api/entry.h"
-#include "core/commands.h"
+#include "core/queue/commands.h"
 
 #include <bit>
 

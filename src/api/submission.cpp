@@ -1,7 +1,7 @@
 #include "api/submission.h"
 
-#include "api/memory.h"
-#include "core/kernel.h"
+#include "api/memory_calls.h"
+#include "core/program/kernel.h"
 
 namespace trefoil {
 namespace {

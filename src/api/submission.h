@@ -1,9 +1,9 @@
 #pragma once
 
 #include "api/entry.h"
-#include "core/commands.h"
-#include "core/image.h"
-#include "core/queue.h"
+#include "core/memory/image.h"
+#include "core/queue/commands.h"
+#include "core/queue/queue.h"
 
 namespace trefoil {
 

@@ -1,5 +1,5 @@
 // Shared virtual memory. All of it is fine-grained, so maps and migrations only order commands.
-#include "api/memory.h"
+#include "api/memory_calls.h"
 #include "api/shared_memory.h"
 #include "api/submission.h"
 

@@ -1,8 +1,8 @@
 #include "api/unsupported.h"
 
 #include "api/entry.h"
-#include "core/memory.h"
-#include "core/queue.h"
+#include "core/memory/memory.h"
+#include "core/queue/queue.h"
 
 #include <tuple>
 

@@ -1,5 +1,5 @@
 // cl_intel_unified_shared_memory. Host, device and shared allocations differ only in name.
-#include "api/memory.h"
+#include "api/memory_calls.h"
 #include "api/reply.h"
 #include "api/shared_memory.h"
 #include "api/submission.h"

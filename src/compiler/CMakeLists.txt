@@ -1,18 +1,44 @@
-add_subdirectory(frontend)
-add_subdirectory(spirv)
-add_subdirectory(library)
-add_subdirectory(analysis)
-add_subdirectory(specialize)
-add_subdirectory(vectorize)
-add_subdirectory(workgroup)
-add_subdirectory(device_enqueue)
-add_subdirectory(check)
-add_subdirectory(debug)
-add_subdirectory(jit)
-add_subdirectory(launch)
+# The rooms of the compiler, each with the rooms whose headers it may include.
 
-add_library(trefoil-compiler SHARED entry_point.cpp)
-target_link_libraries(trefoil-compiler PRIVATE trefoil_frontend)
+# What all stages share.
+trefoil_compiler_room(support)
+trefoil_compiler_room(target)
+trefoil_compiler_room(ir)
+trefoil_compiler_room(host)
+trefoil_compiler_room(analysis   USES ir)
+trefoil_compiler_room(library    USES host ir support)
+
+# The stages, in the order in which a kernel passes through them.
+trefoil_compiler_room(frontend   USES ir library support)
+trefoil_compiler_room(spirv      USES ir library support)
+trefoil_compiler_room(link       USES ir library support)
+trefoil_compiler_room(prepare    USES analysis host ir target)
+trefoil_compiler_room(specialize USES analysis ir prepare)
+trefoil_compiler_room(plan       USES analysis ir target)
+trefoil_compiler_room(reshape    USES analysis ir plan)
+trefoil_compiler_room(workgroup  USES analysis host ir plan reshape)
+trefoil_compiler_room(vectorize  USES analysis ir target)
+trefoil_compiler_room(jit        USES host support target)
+
+# The three tools.
+trefoil_compiler_room(check      USES host ir prepare)
+trefoil_compiler_room(debug      USES ir reshape support)
+trefoil_compiler_room(explain    USES analysis host ir plan specialize vectorize)
+
+trefoil_compiler_room(driver     USES support target ir host analysis frontend spirv link prepare
+                                      specialize plan reshape workgroup vectorize jit check debug
+                                      explain)
+
+target_link_libraries(trefoil_support PRIVATE Threads::Threads)
+# The disk cache tells builds of the driver apart by this note.
+target_link_options(trefoil_support INTERFACE LINKER:--build-id)
+target_link_libraries(trefoil_host PRIVATE trefoil_opencl_headers)
+target_link_libraries(trefoil_library PRIVATE trefoil_builtins)
+include(frontend/Clang.cmake)
+include(spirv/Tools.cmake)
+
+add_library(trefoil-compiler SHARED library_entry.cpp)
+target_link_libraries(trefoil-compiler PRIVATE trefoil_driver)
 # Loading time is mostly relocations and page faults, hence the packed and pruned layout.
 target_link_options(trefoil-compiler PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/allocation_users.h"
-#include "core/allocations.h"
 #include "core/device.h"
+#include "core/memory/allocation_users.h"
+#include "core/memory/allocations.h"
 
 namespace trefoil {
 

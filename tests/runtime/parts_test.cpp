@@ -1,5 +1,5 @@
 // The few parts whose behaviour cannot be provoked or seen through the API.
-#include "core/event.h"
+#include "core/queue/event.h"
 #include "core/settings.h"
 #include "runtime/head_start.h"
 #include "runtime/machine.h"

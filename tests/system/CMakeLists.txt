@@ -7,6 +7,8 @@ if(TREFOIL_EXAMPLES)
   add_test(NAME install COMMAND ${here}/install_test.sh ${PROJECT_BINARY_DIR})
   add_test(NAME package COMMAND ${here}/package_test.sh ${PROJECT_BINARY_DIR})
 endif()
+get_property(rooms GLOBAL PROPERTY TREFOIL_ROOMS)
+add_test(NAME rooms COMMAND ${python} ${here}/rooms_test.py ${rooms})
 add_test(NAME pyopencl COMMAND ${python} ${here}/pyopencl_test.py)
 add_test(NAME conformance_runner COMMAND ${python} ${here}/conformance_runner_test.py)
 add_test(NAME piglit_quick COMMAND ${python} -m conformance piglit --quick --icd ${vendors}

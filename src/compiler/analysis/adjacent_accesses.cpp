@@ -1,7 +1,7 @@
 #include "compiler/analysis/adjacent_accesses.h"
 
-#include "compiler/analysis/kernel_aliasing.h"
 #include "compiler/analysis/linear_address.h"
+#include "compiler/ir/kernel_aliasing.h"
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #include "compiler/analysis/barrier_intervals.h"
 
-#include "compiler/analysis/primitives.h"
+#include "compiler/ir/primitives.h"
 
 #include <llvm/ADT/IntEqClasses.h>
 

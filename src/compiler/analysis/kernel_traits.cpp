@@ -1,9 +1,9 @@
 #include "compiler/analysis/kernel_traits.h"
 
-#include "compiler/analysis/lane_operations.h"
 #include "compiler/analysis/lock_step.h"
 #include "compiler/analysis/loop_walks.h"
-#include "compiler/analysis/primitives.h"
+#include "compiler/ir/lane_operations.h"
+#include "compiler/ir/primitives.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>

@@ -1,7 +1,7 @@
 #include "compiler/analysis/lane_shapes.h"
 
-#include "compiler/analysis/lane_operations.h"
-#include "compiler/analysis/primitives.h"
+#include "compiler/ir/lane_operations.h"
+#include "compiler/ir/primitives.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>

@@ -1,6 +1,6 @@
 #include "compiler/analysis/linear_address.h"
 
-#include "compiler/analysis/primitives.h"
+#include "compiler/ir/primitives.h"
 
 #include <llvm/IR/Operator.h>
 #include <llvm/IR/PatternMatch.h>

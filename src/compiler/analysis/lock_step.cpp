@@ -1,10 +1,10 @@
 #include "compiler/analysis/lock_step.h"
 
 #include "compiler/analysis/barrier_intervals.h"
-#include "compiler/analysis/kernel_aliasing.h"
-#include "compiler/analysis/lane_operations.h"
 #include "compiler/analysis/linear_address.h"
-#include "compiler/analysis/primitives.h"
+#include "compiler/ir/kernel_aliasing.h"
+#include "compiler/ir/lane_operations.h"
+#include "compiler/ir/primitives.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>

@@ -1,6 +1,6 @@
 #include "compiler/analysis/loop_exits.h"
 
-#include "compiler/analysis/primitives.h"
+#include "compiler/ir/primitives.h"
 
 #include <llvm/Analysis/LoopIterator.h>
 #include <llvm/Analysis/ValueTracking.h>

@@ -1,7 +1,7 @@
 // What decides when a loop ends.
 #pragma once
 
-#include "compiler/analysis/kernel_aliasing.h"
+#include "compiler/ir/kernel_aliasing.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/LoopInfo.h>

@@ -1,7 +1,7 @@
 #include "compiler/analysis/memory_access.h"
 
-#include "compiler/analysis/kernel_aliasing.h"
-#include "compiler/analysis/primitives.h"
+#include "compiler/ir/kernel_aliasing.h"
+#include "compiler/ir/primitives.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 

@@ -1,6 +1,6 @@
 #include "compiler/analysis/row_dependence.h"
 
-#include "compiler/analysis/primitives.h"
+#include "compiler/ir/primitives.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/IR/InstIterator.h>

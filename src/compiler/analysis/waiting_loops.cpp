@@ -1,9 +1,9 @@
 #include "compiler/analysis/waiting_loops.h"
 
 #include "compiler/analysis/barrier_intervals.h"
-#include "compiler/analysis/kernel_aliasing.h"
 #include "compiler/analysis/loop_exits.h"
-#include "compiler/analysis/primitives.h"
+#include "compiler/ir/kernel_aliasing.h"
+#include "compiler/ir/primitives.h"
 
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>

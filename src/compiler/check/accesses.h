@@ -1,7 +1,7 @@
 // The memory that an instruction reads and writes.
 #pragma once
 
-#include "compiler/check/check_table.h"
+#include "compiler/host/check/check_table.h"
 
 #include <llvm/IR/Instruction.h>
 #include <llvm/IR/ValueHandle.h>

@@ -1,13 +1,14 @@
 #include "compiler/check/expose_faults.h"
 
-#include "compiler/analysis/lane_operations.h"
-#include "compiler/analysis/primitives.h"
 #include "compiler/check/accesses.h"
 #include "compiler/check/alignment_demands.h"
 #include "compiler/check/spoilage.h"
 #include "compiler/check/vector_components.h"
-#include "compiler/library/builtin_names.h"
-#include "compiler/specialize/inliner.h"
+#include "compiler/ir/builtin_names.h"
+#include "compiler/ir/lane_operations.h"
+#include "compiler/ir/markers.h"
+#include "compiler/ir/primitives.h"
+#include "compiler/prepare/inliner.h"
 #include "contract/compiler.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -247,7 +248,5 @@ GroupCopy groupCopyOf(const Instruction &access) {
   if (access.hasMetadata(kDenseCopy)) return GroupCopy::Dense;
   return access.hasMetadata(kPaddedCopy) ? GroupCopy::Padded : GroupCopy::None;
 }
-
-bool belongsToProgram(const GlobalValue &value) { return value.getName().starts_with("program."); }
 
 } // namespace trefoil::compiler::check

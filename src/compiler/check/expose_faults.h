@@ -1,7 +1,7 @@
 // Gathers all that must be checked into the kernel, with every fault still in it.
 #pragma once
 
-#include "compiler/analysis/optimizer.h"
+#include "compiler/ir/optimizer.h"
 
 #include <llvm/IR/Instruction.h>
 
@@ -24,8 +24,5 @@ llvm::Value *markedFences(const llvm::Instruction *instruction);
 enum class GroupCopy : std::uint8_t { None, Dense, Padded };
 /// Whether an access belongs to an asynchronous copy, and whether its elements have padding.
 GroupCopy groupCopyOf(const llvm::Instruction &access);
-
-/// Whether the program defines it, and not the built-in library.
-bool belongsToProgram(const llvm::GlobalValue &value);
 
 } // namespace trefoil::compiler::check

@@ -1,6 +1,6 @@
 #include "compiler/check/host_calls.h"
 
-#include "compiler/analysis/primitives.h"
+#include "compiler/ir/primitives.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IntrinsicInst.h>

@@ -1,11 +1,11 @@
 #include "compiler/check/insert_checks.h"
 
-#include "compiler/analysis/lane_operations.h"
-#include "compiler/analysis/primitives.h"
 #include "compiler/check/expose_faults.h"
-#include "compiler/check/image_calls.h"
+#include "compiler/check/image_functions.h"
 #include "compiler/check/spoilage.h"
 #include "compiler/check/unwritten_values.h"
+#include "compiler/ir/lane_operations.h"
+#include "compiler/ir/primitives.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/Analysis/ValueTracking.h>

@@ -1,7 +1,7 @@
 // Compiles the checks of TREFOIL_CHECK into a kernel. docs/checking.md describes them.
 #pragma once
 
-#include "compiler/analysis/optimizer.h"
+#include "compiler/ir/optimizer.h"
 #include "contract/kernel_signature.h"
 
 namespace trefoil::compiler {

@@ -1,7 +1,8 @@
 #include "compiler/check/pointer_origins.h"
 
-#include "compiler/analysis/primitives.h"
 #include "compiler/check/expose_faults.h"
+#include "compiler/ir/markers.h"
+#include "compiler/ir/primitives.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/CaptureTracking.h>

@@ -1,9 +1,9 @@
 #include "compiler/check/spoilable_values.h"
 
-#include "compiler/address_spaces.h"
 #include "compiler/check/accesses.h"
 #include "compiler/check/expose_faults.h"
 #include "compiler/check/spoilage.h"
+#include "compiler/ir/address_spaces.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SetVector.h>

@@ -1,7 +1,7 @@
 #include "compiler/check/spoilage.h"
 
-#include "compiler/analysis/lane_operations.h"
-#include "compiler/library/builtin_names.h"
+#include "compiler/ir/builtin_names.h"
+#include "compiler/ir/lane_operations.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IntrinsicInst.h>

@@ -1,6 +1,6 @@
 #include "compiler/check/table_builder.h"
 
-#include "compiler/address_spaces.h"
+#include "compiler/ir/address_spaces.h"
 
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>

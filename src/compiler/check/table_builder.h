@@ -1,8 +1,8 @@
 // Collects a kernel's sites and objects while it is instrumented.
 #pragma once
 
-#include "compiler/check/check_table.h"
-#include "compiler/debug/source_lines.h"
+#include "compiler/host/check/check_table.h"
+#include "compiler/ir/source_lines.h"
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/IR/GlobalVariable.h>

@@ -1,7 +1,7 @@
 #include "compiler/check/vector_components.h"
 
-#include "compiler/address_spaces.h"
 #include "compiler/check/accesses.h"
+#include "compiler/ir/address_spaces.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>

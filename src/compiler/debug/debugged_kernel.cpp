@@ -1,10 +1,10 @@
 #include "compiler/debug/debugged_kernel.h"
 
-#include "compiler/analysis/primitives.h"
 #include "compiler/debug/pinned_variables.h"
 #include "compiler/debug/source_files.h"
-#include "compiler/debug/source_lines.h"
 #include "compiler/debug/work_item_view.h"
+#include "compiler/ir/primitives.h"
+#include "compiler/ir/source_lines.h"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>

@@ -1,6 +1,6 @@
 #include "compiler/debug/source_copies.h"
 
-#include "compiler/jit/digest.h"
+#include "compiler/support/digest.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>

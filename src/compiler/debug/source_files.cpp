@@ -1,7 +1,7 @@
 #include "compiler/debug/source_files.h"
 
 #include "compiler/debug/source_copies.h"
-#include "compiler/debug/source_lines.h"
+#include "compiler/ir/source_lines.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>

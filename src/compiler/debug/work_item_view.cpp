@@ -1,6 +1,6 @@
 #include "compiler/debug/work_item_view.h"
 
-#include "compiler/analysis/primitives.h"
+#include "compiler/ir/primitives.h"
 
 using namespace llvm;
 

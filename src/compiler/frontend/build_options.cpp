@@ -1,7 +1,7 @@
 #include "compiler/frontend/build_options.h"
 
-#include "compiler/frontend/build_error.h"
-#include "compiler/frontend/source_limits.h"
+#include "compiler/support/build_error.h"
+#include "compiler/support/source_limits.h"
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringExtras.h>

@@ -1,7 +1,7 @@
 #include "compiler/frontend/clang_arguments.h"
 
 #include "compiler/frontend/include_files.h"
-#include "compiler/frontend/source_limits.h"
+#include "compiler/support/source_limits.h"
 #include "contract/capabilities.h"
 
 #include <llvm/ADT/STLExtras.h>

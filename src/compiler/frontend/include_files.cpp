@@ -1,8 +1,8 @@
 #include "compiler/frontend/include_files.h"
 
-#include "compiler/embed.h"
-#include "compiler/frontend/source_limits.h"
-#include "compiler/jit/digest.h"
+#include "compiler/support/digest.h"
+#include "compiler/support/embed.h"
+#include "compiler/support/source_limits.h"
 
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>

@@ -1,12 +1,12 @@
 #include "compiler/frontend/source_compiler.h"
 
 #include "compiler/frontend/build_advice.h"
-#include "compiler/frontend/build_error.h"
 #include "compiler/frontend/clang_arguments.h"
 #include "compiler/frontend/expression_mends.h"
-#include "compiler/frontend/kernel_signatures.h"
 #include "compiler/frontend/last_rounds.h"
 #include "compiler/frontend/token_watcher.h"
+#include "compiler/ir/markers.h"
+#include "compiler/support/build_error.h"
 #include "contract/capabilities.h"
 
 #include <clang/AST/Attr.h>

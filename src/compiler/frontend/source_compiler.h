@@ -8,9 +8,6 @@
 
 namespace trefoil::compiler {
 
-/// Metadata on a program's functions: "file:line:column", for errors that are found later.
-inline constexpr const char *kLocationMetadata = "trefoil.location";
-
 struct CompiledSource {
   std::unique_ptr<llvm::Module> module;
   std::string log;

@@ -1,8 +1,8 @@
 #include "compiler/frontend/token_watcher.h"
 
-#include "compiler/frontend/build_error.h"
-#include "compiler/frontend/source_limits.h"
-#include "compiler/jit/compiler_thread.h"
+#include "compiler/support/build_error.h"
+#include "compiler/support/compiler_thread.h"
+#include "compiler/support/source_limits.h"
 
 #include <clang/Lex/Preprocessor.h>
 

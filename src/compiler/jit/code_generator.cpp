@@ -1,6 +1,6 @@
 #include "compiler/jit/code_generator.h"
 
-#include "compiler/jit/diagnostics.h"
+#include "compiler/support/diagnostics.h"
 
 #include <llvm/IR/LegacyPassManager.h>
 

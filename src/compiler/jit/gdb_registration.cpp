@@ -2,7 +2,7 @@
 // the process. They are exported, to outlast stripping, and protected, so that we use our own.
 #include "compiler/jit/gdb_registration.h"
 
-#include "compiler/jit/diagnostics.h"
+#include "compiler/support/diagnostics.h"
 
 #include <llvm/Object/ELF.h>
 

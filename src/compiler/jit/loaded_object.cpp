@@ -1,9 +1,9 @@
 // JITLink alone does the job: one object, linked at once, needs none of ORC's sessions.
 #include "compiler/jit/loaded_object.h"
 
-#include "compiler/jit/diagnostics.h"
 #include "compiler/jit/gdb_registration.h"
 #include "compiler/jit/perf_map.h"
+#include "compiler/support/diagnostics.h"
 
 #include <llvm/ExecutionEngine/JITLink/ELF.h>
 #include <llvm/ExecutionEngine/JITLink/JITLink.h>

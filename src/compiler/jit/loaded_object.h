@@ -1,7 +1,7 @@
 // An object file, linked into this process.
 #pragma once
 
-#include "compiler/jit/host_symbols.h"
+#include "compiler/host/host_symbols.h"
 
 #include <memory>
 

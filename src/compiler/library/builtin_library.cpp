@@ -1,13 +1,13 @@
 #include "compiler/library/builtin_library.h"
 
-#include "compiler/address_spaces.h"
-#include "compiler/jit/diagnostics.h"
-#include "compiler/library/builtin_names.h"
+#include "compiler/ir/address_spaces.h"
+#include "compiler/ir/builtin_names.h"
 #include "compiler/library/builtin_pack.h"
 #include "compiler/library/embedded_packs.h"
 #include "compiler/library/generic_overloads.h"
 #include "compiler/library/handle_types.h"
 #include "compiler/library/printf_lowering.h"
+#include "compiler/support/diagnostics.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Bitcode/BitcodeReader.h>

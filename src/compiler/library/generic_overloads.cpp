@@ -1,6 +1,6 @@
 #include "compiler/library/generic_overloads.h"
 
-#include "compiler/address_spaces.h"
+#include "compiler/ir/address_spaces.h"
 #include "contract/compiler.h"
 
 #include <llvm/IR/IRBuilder.h>

@@ -1,7 +1,7 @@
 #include "compiler/library/handle_types.h"
 
-#include "compiler/library/builtin_names.h"
-#include "compiler/library/spir.h"
+#include "compiler/ir/builtin_names.h"
+#include "compiler/ir/spir.h"
 
 #include <llvm/IR/Instructions.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>

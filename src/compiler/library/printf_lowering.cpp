@@ -1,7 +1,7 @@
 #include "compiler/library/printf_lowering.h"
 
-#include "compiler/jit/host_printf.h"
-#include "compiler/library/spir.h"
+#include "compiler/host/host_printf.h"
+#include "compiler/ir/spir.h"
 
 #include <llvm/IR/IRBuilder.h>
 

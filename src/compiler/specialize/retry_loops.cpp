@@ -1,7 +1,7 @@
 #include "compiler/specialize/retry_loops.h"
 
-#include "compiler/analysis/primitives.h"
 #include "compiler/analysis/waiting_loops.h"
+#include "compiler/ir/primitives.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>

@@ -1,7 +1,7 @@
 // Compare-and-swap loops as single operations.
 #pragma once
 
-#include "compiler/analysis/optimizer.h"
+#include "compiler/ir/optimizer.h"
 
 namespace trefoil::compiler {
 

@@ -1,14 +1,14 @@
 #include "compiler/specialize/specialize.h"
 
-#include "compiler/analysis/kernel_aliasing.h"
-#include "compiler/analysis/primitives.h"
 #include "compiler/analysis/waiting_loops.h"
-#include "compiler/specialize/bulk_memory.h"
-#include "compiler/specialize/generic_pointers.h"
-#include "compiler/specialize/inliner.h"
+#include "compiler/ir/kernel_aliasing.h"
+#include "compiler/ir/primitives.h"
+#include "compiler/prepare/bulk_memory.h"
+#include "compiler/prepare/generic_pointers.h"
+#include "compiler/prepare/inliner.h"
 #include "compiler/specialize/retry_loops.h"
 #include "compiler/specialize/small_arrays.h"
-#include "compiler/specialize/sub_groups.h"
+#include "compiler/specialize/sub_group_layout.h"
 #include "contract/capabilities.h"
 
 #include <llvm/IR/InstIterator.h>

@@ -1,8 +1,8 @@
 // Optimises the scalar kernel for what is known about its launches.
 #pragma once
 
-#include "compiler/analysis/optimizer.h"
 #include "compiler/analysis/specialization.h"
+#include "compiler/ir/optimizer.h"
 #include "contract/kernel_signature.h"
 
 namespace trefoil::compiler {

@@ -1,7 +1,7 @@
 // An instruction that has bypassed the translator, and the tools to put LLVM's in its place.
 #pragma once
 
-#include "compiler/address_spaces.h"
+#include "compiler/ir/address_spaces.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <spirv/unified1/spirv.hpp>

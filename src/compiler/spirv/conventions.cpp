@@ -1,6 +1,6 @@
 #include "compiler/spirv/conventions.h"
 
-#include "compiler/library/spir.h"
+#include "compiler/ir/spir.h"
 #include "compiler/spirv/bypassed.h"
 
 #include <llvm/IR/InstIterator.h>

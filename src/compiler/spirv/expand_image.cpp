@@ -1,5 +1,5 @@
 // Image instructions, as calls of OpenCL C's functions.
-#include "compiler/library/spir.h"
+#include "compiler/ir/spir.h"
 #include "compiler/spirv/bypassed.h"
 #include "compiler/spirv/handles.h"
 

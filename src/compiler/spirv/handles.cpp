@@ -1,7 +1,7 @@
 #include "compiler/spirv/handles.h"
 
+#include "compiler/ir/spir.h"
 #include "compiler/library/handle_types.h"
-#include "compiler/library/spir.h"
 #include "compiler/spirv/refusal.h"
 #include "compiler/spirv/stand_ins.h"
 

@@ -2,7 +2,6 @@
 // which must not meet ours or the application's, and either may crash or run long on a bad module.
 #include "compiler/spirv/spirv_reader.h"
 
-#include "compiler/jit/diagnostics.h"
 #include "compiler/library/builtin_library.h"
 #include "compiler/spirv/bypass.h"
 #include "compiler/spirv/bypassed.h"
@@ -14,6 +13,7 @@
 #include "compiler/spirv/normalize.h"
 #include "compiler/spirv/producer_faults.h"
 #include "compiler/spirv/specialization_constants.h"
+#include "compiler/support/diagnostics.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Demangle/Demangle.h>

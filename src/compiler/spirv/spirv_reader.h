@@ -1,7 +1,7 @@
 // SPIR-V to a module like those that Clang makes from OpenCL C. docs/spirv.md lists the steps.
 #pragma once
 
-#include "compiler/jit/disk_cache.h"
+#include "compiler/support/disk_cache.h"
 #include "contract/compiler.h"
 
 #include <llvm/IR/Module.h>

@@ -1,8 +1,8 @@
 // The function under construction: the lanes' values, and which lanes are running.
 #pragma once
 
-#include "compiler/analysis/components.h"
 #include "compiler/analysis/lane_shapes.h"
+#include "compiler/ir/components.h"
 #include "compiler/vectorize/vectorizer.h"
 
 namespace trefoil::compiler {

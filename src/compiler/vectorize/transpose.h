@@ -1,7 +1,7 @@
 // Between memory's order (each lane's components together) and ours (each component's lanes).
 #pragma once
 
-#include "compiler/analysis/components.h"
+#include "compiler/ir/components.h"
 
 namespace trefoil::compiler {
 

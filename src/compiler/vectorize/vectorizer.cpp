@@ -1,7 +1,7 @@
 #include "compiler/vectorize/vectorizer.h"
 
-#include "compiler/analysis/lane_operations.h"
-#include "compiler/analysis/primitives.h"
+#include "compiler/ir/lane_operations.h"
+#include "compiler/ir/primitives.h"
 #include "compiler/vectorize/gang.h"
 #include "compiler/vectorize/linearizer.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/analysis/lane_shapes.h"
-#include "compiler/analysis/target.h"
+#include "compiler/target/target.h"
 
 namespace trefoil::compiler {
 

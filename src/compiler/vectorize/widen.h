@@ -1,7 +1,7 @@
 // One instruction of the scalar kernel, for all active lanes of a gang.
 #pragma once
 
-#include "compiler/analysis/lane_operations.h"
+#include "compiler/ir/lane_operations.h"
 #include "compiler/vectorize/gang.h"
 
 namespace trefoil::compiler {

@@ -1,6 +1,6 @@
 #include "compiler/workgroup/entry_point.h"
 
-#include "compiler/analysis/primitives.h"
+#include "compiler/ir/primitives.h"
 #include "compiler/workgroup/group_runner.h"
 
 using namespace llvm;

@@ -1,7 +1,7 @@
 // The function that the runtime calls: loops over groups, regions and gangs.
 #pragma once
 
-#include "compiler/analysis/plan.h"
+#include "compiler/plan/plan.h"
 #include "compiler/workgroup/regions.h"
 #include "contract/kernel_signature.h"
 

@@ -1,7 +1,7 @@
 #include "compiler/workgroup/group_runner.h"
 
-#include "compiler/analysis/primitives.h"
-#include "compiler/jit/host_symbols.h"
+#include "compiler/host/host_symbols.h"
+#include "compiler/ir/primitives.h"
 
 using namespace llvm;
 

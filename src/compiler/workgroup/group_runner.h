@@ -1,7 +1,7 @@
 // The order in which one group runs its regions and its gangs.
 #pragma once
 
-#include "compiler/analysis/plan.h"
+#include "compiler/plan/plan.h"
 #include "compiler/workgroup/code_writer.h"
 #include "compiler/workgroup/regions.h"
 

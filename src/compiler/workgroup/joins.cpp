@@ -1,10 +1,10 @@
 #include "compiler/workgroup/joins.h"
 
 #include "compiler/analysis/control_tree.h"
-#include "compiler/analysis/kernel_aliasing.h"
-#include "compiler/analysis/lane_operations.h"
-#include "compiler/analysis/primitives.h"
 #include "compiler/analysis/waiting_loops.h"
+#include "compiler/ir/kernel_aliasing.h"
+#include "compiler/ir/lane_operations.h"
+#include "compiler/ir/primitives.h"
 
 #include <llvm/IR/InstIterator.h>
 

@@ -1,7 +1,7 @@
 #include "compiler/workgroup/kept_values.h"
 
-#include "compiler/analysis/components.h"
-#include "compiler/analysis/primitives.h"
+#include "compiler/ir/components.h"
+#include "compiler/ir/primitives.h"
 
 #include <llvm/IR/IntrinsicInst.h>
 

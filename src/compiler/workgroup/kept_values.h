@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/analysis/lane_shapes.h"
-#include "compiler/vectorize/private_memory.h"
+#include "compiler/reshape/private_memory.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/IRBuilder.h>

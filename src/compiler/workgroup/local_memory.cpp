@@ -1,6 +1,6 @@
 #include "compiler/workgroup/local_memory.h"
 
-#include "compiler/analysis/primitives.h"
+#include "compiler/ir/primitives.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/ReplaceConstant.h>

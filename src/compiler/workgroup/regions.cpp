@@ -1,7 +1,7 @@
 #include "compiler/workgroup/regions.h"
 
-#include "compiler/analysis/primitives.h"
 #include "compiler/analysis/waiting_loops.h"
+#include "compiler/ir/primitives.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/IR/InstIterator.h>

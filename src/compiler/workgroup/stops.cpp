@@ -1,7 +1,7 @@
 #include "compiler/workgroup/stops.h"
 
-#include "compiler/analysis/primitives.h"
 #include "compiler/analysis/waiting_loops.h"
+#include "compiler/ir/primitives.h"
 #include "compiler/workgroup/joins.h"
 
 #include <llvm/Analysis/LoopInfo.h>

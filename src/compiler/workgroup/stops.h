@@ -1,8 +1,8 @@
 // Lets a work-item that waits for another one step aside.
 #pragma once
 
-#include "compiler/analysis/optimizer.h"
-#include "compiler/vectorize/private_memory.h"
+#include "compiler/ir/optimizer.h"
+#include "compiler/reshape/private_memory.h"
 
 #include <optional>
 

@@ -1,5 +1,5 @@
 #include "compiler/analysis/memory_access.h"
-#include "compiler/analysis/plan.h"
+#include "compiler/plan/plan.h"
 #include "ir_test.h"
 
 #include <llvm/Support/FormatVariadic.h>

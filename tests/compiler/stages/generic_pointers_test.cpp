@@ -1,4 +1,4 @@
-#include "compiler/specialize/generic_pointers.h"
+#include "compiler/prepare/generic_pointers.h"
 #include "ir_test.h"
 
 namespace trefoil::compiler {

@@ -1,9 +1,9 @@
 // A fixture for tests that give one stage a small piece of LLVM IR.
 #pragma once
 
-#include "compiler/analysis/optimizer.h"
-#include "compiler/analysis/primitives.h"
-#include "compiler/analysis/target.h"
+#include "compiler/ir/optimizer.h"
+#include "compiler/ir/primitives.h"
+#include "compiler/target/target.h"
 
 #include <gmock/gmock.h>
 #include <llvm/AsmParser/Parser.h>

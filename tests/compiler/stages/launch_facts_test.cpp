@@ -1,4 +1,4 @@
-#include "compiler/launch/launch_facts.h"
+#include "compiler/driver/launch_facts.h"
 
 #include <gmock/gmock.h>
 

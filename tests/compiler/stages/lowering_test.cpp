@@ -1,7 +1,7 @@
-#include "compiler/analysis/kernel_aliasing.h"
 #include "compiler/analysis/waiting_loops.h"
-#include "compiler/launch/pipeline.h"
-#include "compiler/vectorize/merge_accesses.h"
+#include "compiler/driver/pipeline.h"
+#include "compiler/ir/kernel_aliasing.h"
+#include "compiler/reshape/merge_accesses.h"
 #include "compiler/workgroup/joins.h"
 #include "ir_test.h"
 
@@ -103,10 +103,10 @@ constexpr const char *kPairAroundAStore = R"(
     ret void)";
 
 TEST_F(Widening, AdjacentLoadsMergeOnlyIfNoStoreBetweenThemCanInterfere) {
-  mergeAdjacentAccesses(parse(kPairAroundAStore), options);
+  mergeAdjacentAccesses(parse(kPairAroundAStore), options.lanes, options.smallBuffers);
   EXPECT_THAT(textOf(*kernel), Not(HasSubstr("<2 x float>")));
   KernelAliasing::assumeDisjointBuffers(*kernel);
-  mergeAdjacentAccesses(*kernel, options);
+  mergeAdjacentAccesses(*kernel, options.lanes, options.smallBuffers);
   EXPECT_THAT(textOf(*kernel), HasSubstr("load <2 x float>"));
 }
 

@@ -1,6 +1,6 @@
-#include "compiler/analysis/kernel_aliasing.h"
 #include "compiler/analysis/waiting_loops.h"
-#include "compiler/specialize/machine_semantics.h"
+#include "compiler/ir/kernel_aliasing.h"
+#include "compiler/prepare/machine_semantics.h"
 #include "compiler/specialize/retry_loops.h"
 #include "compiler/specialize/specialize.h"
 #include "ir_test.h"

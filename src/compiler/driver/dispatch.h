@@ -1,0 +1,14 @@
+// Cuts a launch into the groups that the runtime hands to threads.
+#pragma once
+
+#include "compiler/driver/pipeline.h"
+
+namespace trefoil::compiler {
+
+/// The size of the groups that the runtime hands out if gangs ignore the application's.
+Size3 chooseTile(const LaunchRequest &request, const KernelSignature &signature, const Plan &plan);
+
+Dispatch makeDispatch(const LaunchRequest &request, const Size3 &localSize,
+                      const VariantLayout &layout, KernelEntry entry);
+
+} // namespace trefoil::compiler

@@ -1,0 +1,34 @@
+// How Clang's spir64 target writes OpenCL C's notions in LLVM IR.
+#pragma once
+
+#include "compiler/ir/address_spaces.h"
+
+#include <llvm/IR/DerivedTypes.h>
+#include <llvm/IR/Function.h>
+
+namespace trefoil::compiler::spir {
+
+inline bool isImage(const llvm::Type *type) {
+  return type->isTargetExtTy() && type->getTargetExtName() == "spirv.Image";
+}
+
+inline bool isSampler(const llvm::Type *type) {
+  return type->isTargetExtTy() && type->getTargetExtName() == "spirv.Sampler";
+}
+
+inline bool isPipe(const llvm::Type *type) {
+  return type->isTargetExtTy() && type->getTargetExtName() == "spirv.Pipe";
+}
+
+inline bool isQueue(const llvm::Type *type) {
+  return type->isTargetExtTy() && type->getTargetExtName() == "spirv.Queue";
+}
+
+inline bool isKernel(const llvm::Function &function) {
+  return function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL && !function.isDeclaration();
+}
+
+/// A kernel only forwards its arguments to a function of this prefix, which other kernels may call.
+inline constexpr llvm::StringLiteral kKernelBodyPrefix = "__clang_ocl_kern_imp_";
+
+} // namespace trefoil::compiler::spir

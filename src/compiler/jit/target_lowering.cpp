@@ -1,0 +1,149 @@
+#include "compiler/jit/target_lowering.h"
+
+#include "compiler/jit/cast_lowering.h"
+#include "compiler/jit/half_lowering.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+using namespace llvm;
+
+namespace trefoil::compiler {
+namespace {
+
+/// Multiplies by powers of two instead of calling the C library for each lane.
+void expandLdexp(IntrinsicInst &call) {
+  Type *type = call.getType();
+  const fltSemantics &format = type->getScalarType()->getFltSemantics();
+  int highest = APFloat::semanticsMaxExponent(format), lowest = 1 - highest;
+  IRBuilder<> builder(&call);
+  Value *exponent = builder.CreateFreeze(call.getArgOperand(1));
+  auto constant = [&](int value) { return ConstantInt::getSigned(exponent->getType(), value); };
+  auto clamp = [&](Value *value) {
+    return builder.CreateBinaryIntrinsic(
+        Intrinsic::smin, builder.CreateBinaryIntrinsic(Intrinsic::smax, value, constant(lowest)),
+        constant(highest));
+  };
+  auto scale = [&](Value *value, Value *power) {
+    Type *bits = type->getWithNewType(builder.getIntNTy(type->getScalarSizeInBits()));
+    Value *biased = builder.CreateZExtOrTrunc(builder.CreateAdd(power, constant(highest)), bits);
+    Value *factor = builder.CreateShl(biased, APFloat::semanticsPrecision(format) - 1);
+    return builder.CreateFMul(value, builder.CreateBitCast(factor, type));
+  };
+
+  Value *last = clamp(exponent);
+  Value *isExtreme = builder.CreateICmpNE(last, exponent);
+  if (type->isVectorTy()) isExtreme = builder.CreateOrReduce(isExtreme);
+  BasicBlock *before = call.getParent();
+  Instruction *extreme =
+      SplitBlockAndInsertIfThen(isExtreme, call.getIterator(), false,
+                                MDBuilder(call.getContext()).createUnlikelyBranchWeights());
+
+  // The excess goes first: if that rounds, the last factor takes the result to zero anyway.
+  builder.SetInsertPoint(extreme);
+  Value *excess = builder.CreateSub(exponent, last);
+  Value *second = clamp(excess);
+  Value *scaled =
+      scale(scale(call.getArgOperand(0), clamp(builder.CreateSub(excess, second))), second);
+
+  builder.SetInsertPoint(&call);
+  PHINode *start = builder.CreatePHI(type, 2);
+  start->addIncoming(call.getArgOperand(0), before);
+  start->addIncoming(scaled, extreme->getParent());
+  call.replaceAllUsesWith(scale(start, last));
+  call.eraseFromParent();
+}
+
+bool isMask(const Value &value) {
+  return value.getType()->isVectorTy() && value.getType()->isIntOrIntVectorTy(1);
+}
+
+/// Without mask registers, a comparison gives lanes of all ones or zeros, and blends want such
+/// lanes. LLVM packs a vector of i1 into smaller lanes wherever it crosses blocks, so none does.
+class MaskWidener {
+public:
+  void run(Function &function) {
+    SmallVector<Use *> consumers;
+    for (Instruction &user : instructions(function))
+      for (Use &use : user.operands()) {
+        auto *mask = dyn_cast<Instruction>(use);
+        if (mask && isMask(*mask) && !combinesMasks(user) &&
+            (combinesMasks(*mask) || mask->getParent() != user.getParent()))
+          consumers.push_back(&use);
+      }
+    for (Use *use : consumers) {
+      Value *lanes = widen(use->get());
+      use->set(IRBuilder<>(cast<Instruction>(use->getUser())).CreateIsNeg(lanes));
+    }
+  }
+
+private:
+  static bool combinesMasks(const Instruction &instruction) {
+    return isMask(instruction) &&
+           (instruction.isBitwiseLogicOp() || isa<PHINode, SelectInst>(instruction));
+  }
+
+  Value *widen(Value *mask) {
+    if (Value *known = wide.lookup(mask)) return known;
+    IRBuilder<> builder(mask->getContext());
+    Type *type = mask->getType()->getWithNewType(builder.getInt32Ty());
+    auto *instruction = dyn_cast<Instruction>(mask);
+    if (!instruction) return builder.CreateSExt(mask, type);
+    if (!combinesMasks(*instruction)) {
+      builder.SetInsertPoint(instruction->getNextNode());
+      return wide[mask] = builder.CreateSExt(mask, type);
+    }
+
+    builder.SetInsertPoint(instruction);
+    Instruction *copy = instruction->clone();
+    copy->mutateType(type);
+    copy->dropPoisonGeneratingFlags();
+    wide[mask] = builder.Insert(copy);
+    builder.SetInsertPoint(copy);
+    for (Use &operand : copy->operands()) {
+      if (!isMask(*operand)) continue;
+      Value *lanes = widen(operand);
+      bool isCondition = isa<SelectInst>(copy) && operand.getOperandNo() == 0;
+      operand = isCondition ? builder.CreateIsNeg(lanes) : lanes;
+    }
+    return copy;
+  }
+
+  DenseMap<Value *, Value *> wide;
+};
+
+bool isMaskedLoad(const Value *value) {
+  const auto *call = dyn_cast<IntrinsicInst>(value);
+  return call && call->getIntrinsicID() == Intrinsic::masked_load;
+}
+
+} // namespace
+
+void shieldMaskedLoads(Function &function) {
+  for (Instruction &load : instructions(function))
+    if (isMaskedLoad(&load)) {
+      Value *shield = IRBuilder<>(load.getNextNode()).CreateFreeze(&load);
+      load.replaceUsesWithIf(shield, [&](Use &use) { return use.getUser() != shield; });
+    }
+}
+
+void lowerForTarget(Function &function, const Target &target) {
+  for (Instruction &shield : instructions(function))
+    if (isa<FreezeInst>(shield) && isMaskedLoad(shield.getOperand(0)))
+      shield.replaceAllUsesWith(shield.getOperand(0));
+
+  lowerSaturatingCasts(function);
+  lowerHalfOperations(function);
+  SmallVector<IntrinsicInst *> scalings;
+  for (Instruction &instruction : instructions(function))
+    if (auto *call = dyn_cast<IntrinsicInst>(&instruction))
+      if (call->getIntrinsicID() == Intrinsic::ldexp && !target.hasLdexp) scalings.push_back(call);
+  for (IntrinsicInst *call : reverse(scalings))
+    expandLdexp(*call);
+  if (!target.hasMaskRegisters) MaskWidener().run(function);
+}
+
+} // namespace trefoil::compiler

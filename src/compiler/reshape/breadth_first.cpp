@@ -1,0 +1,36 @@
+#include "compiler/reshape/breadth_first.h"
+
+#include "compiler/ir/primitives.h"
+#include "compiler/plan/tiling.h"
+
+using namespace llvm;
+
+namespace trefoil::compiler {
+namespace {
+
+/// The CPU's prefetchers start afresh in each page, and a group's share of a row may be no longer.
+constexpr int64_t kLongStepBytes = 8192;
+constexpr int64_t kIterationsAhead = 2;
+
+void prefetchAhead(Instruction &access, int64_t step) {
+  IRBuilder<> builder(&access);
+  Value *ahead = builder.CreatePtrAdd(getLoadStorePointerOperand(&access),
+                                      builder.getInt64(kIterationsAhead * step));
+  Value *forReading = builder.getInt32(0), *intoSecondLevel = builder.getInt32(2);
+  Value *asData = builder.getInt32(1);
+  builder.CreateIntrinsic(Intrinsic::prefetch, {ahead->getType()},
+                          {ahead, forReading, intoSecondLevel, asData});
+}
+
+} // namespace
+
+void runLoopsBreadthFirst(Function &kernel, const Neighbours &lanes) {
+  for (const BreadthFirstLoop &loop : findBreadthFirstLoops(kernel, lanes)) {
+    IRBuilder<> builder(loop.header, loop.header->getFirstInsertionPt());
+    callPrimitive(builder, Primitive::Barrier);
+    for (auto [access, step] : loop.farAccesses)
+      if (std::abs(step) >= kLongStepBytes) prefetchAhead(*access, step);
+  }
+}
+
+} // namespace trefoil::compiler

@@ -1,0 +1,78 @@
+#include "compiler/reshape/merge_accesses.h"
+
+#include "compiler/analysis/adjacent_accesses.h"
+#include "compiler/analysis/memory_access.h"
+#include "compiler/ir/components.h"
+
+#include <llvm/Analysis/OptimizationRemarkEmitter.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Transforms/Utils/UnrollLoop.h>
+
+using namespace llvm;
+
+namespace trefoil::compiler {
+namespace {
+
+bool wantsMerging(const Instruction &instruction, const LaneShapes &shapes, bool smallBuffers) {
+  MemoryAccess access = classifyAccess(instruction, shapes, smallBuffers);
+  if (!access.isNear || access.kind == MemoryAccess::Single) return false;
+  // Lanes that are, or may be, contiguous have something better.
+  return access.kind != MemoryAccess::Span || std::abs(access.stride) > bytesOf(instruction);
+}
+
+void mergeRun(ArrayRef<Instruction *> run) {
+  auto comesBefore = [](Instruction *a, Instruction *b) { return a->comesBefore(b); };
+  bool loads = isa<LoadInst>(run.front());
+  const auto *place = loads ? min_element(run, comesBefore) : max_element(run, comesBefore);
+  IRBuilder<> builder(*place);
+  Value *start = builder.CreatePtrAdd(getLoadStorePointerOperand(*place),
+                                      builder.getInt64((run.begin() - place) * bytesOf(**place)));
+  Type *type = FixedVectorType::get(getLoadStoreType(*place), run.size());
+  Align alignment = getLoadStoreAlignment(run.front());
+  if (loads) {
+    Components values = splitComponents(builder, builder.CreateAlignedLoad(type, start, alignment));
+    for (auto [load, value] : zip_equal(run, values))
+      load->replaceAllUsesWith(value);
+  } else {
+    Components values;
+    for (Instruction *store : run)
+      values.push_back(store->getOperand(0));
+    builder.CreateAlignedStore(joinComponents(builder, type, values), start, alignment);
+  }
+  for (Instruction *access : run)
+    access->eraseFromParent();
+}
+
+} // namespace
+
+bool unrollRowWalks(Function &kernel, const Neighbours &lanes, bool smallBuffers) {
+  LaneShapes shapes(kernel, lanes);
+  LoopWalks walks(kernel);
+  SmallVector<Loop *> chosen;
+  for (Loop *loop : walks.loops.getLoopsInPreorder()) {
+    if (!shapes.control().nodeOf(loop->getHeader()).diverges &&
+        any_of(findRowWalks(*loop, walks), [&](const Instruction *access) {
+          return wantsMerging(*access, shapes, smallBuffers);
+        }))
+      chosen.push_back(loop);
+  }
+
+  TargetTransformInfo costs(kernel.getDataLayout());
+  OptimizationRemarkEmitter remarks(&kernel, nullptr);
+  UnrollLoopOptions how{
+      .Count = kRowWalkUnrolling, .Runtime = true, .AllowExpensiveTripCount = true};
+  for (Loop *loop : chosen)
+    UnrollLoop(loop, how, &walks.loops, &walks.evolution, &walks.dominators, &walks.assumptions,
+               &costs, &remarks, /*PreserveLCSSA=*/true);
+  return !chosen.empty();
+}
+
+void mergeAdjacentAccesses(Function &kernel, const Neighbours &lanes, bool smallBuffers) {
+  LaneShapes shapes(kernel, lanes);
+  for (const AccessRun &run : findAdjacentRuns(kernel, [&](const Instruction &access) {
+         return wantsMerging(access, shapes, smallBuffers);
+       }))
+    mergeRun(run);
+}
+
+} // namespace trefoil::compiler

@@ -1,0 +1,19 @@
+// Fewer, wider accesses where lanes are not contiguous.
+#pragma once
+
+#include "compiler/analysis/lane_shapes.h"
+
+namespace trefoil::compiler {
+
+/// Unrolls the uniform loops in which each lane walks along a row of its own, so that
+/// mergeAdjacentAccesses finds neighbours in them. False if there were none.
+bool unrollRowWalks(llvm::Function &kernel, const Neighbours &lanes, bool smallBuffers);
+
+/// Joins a work-item's scalar accesses to adjacent addresses into vector accesses, unless its
+/// gang has something better for each.
+///
+/// Needs: Normalised control flow, which it keeps.
+/// Why:   One load for each lane and a transposition then replace several gathers.
+void mergeAdjacentAccesses(llvm::Function &kernel, const Neighbours &lanes, bool smallBuffers);
+
+} // namespace trefoil::compiler

@@ -1,0 +1,10 @@
+find_package(SPIRV-Headers REQUIRED CONFIG)
+find_package(SPIRV-Tools REQUIRED CONFIG)
+find_program(TREFOIL_LLVM_SPIRV llvm-spirv-15 REQUIRED)
+find_program(TREFOIL_SPIRV_OPT spirv-opt REQUIRED)
+find_program(TREFOIL_PRLIMIT prlimit REQUIRED)
+
+target_link_libraries(trefoil_spirv PRIVATE SPIRV-Headers::SPIRV-Headers SPIRV-Tools-static)
+foreach(program TREFOIL_LLVM_SPIRV TREFOIL_SPIRV_OPT TREFOIL_PRLIMIT)
+  target_compile_definitions(trefoil_spirv PRIVATE ${program}="${${program}}")
+endforeach()

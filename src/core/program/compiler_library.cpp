@@ -1,0 +1,37 @@
+#include "core/program/compiler_library.h"
+
+#include "contract/compiler_memory.h"
+#include "core/error.h"
+#include "core/settings.h"
+
+#include <dlfcn.h>
+
+#include <filesystem>
+
+namespace trefoil {
+namespace {
+
+/// Found when the driver is loaded: its path may be relative to a directory that is left later.
+const std::filesystem::path &driverFolder = *[] {
+  Dl_info driver{};
+  dladdr(reinterpret_cast<const void *>(&compiler), &driver);
+  std::error_code ignored;
+  return new auto(std::filesystem::canonical(driver.dli_fname, ignored).parent_path());
+}();
+
+Compiler &load() {
+  requireMemoryForCompiler();
+  void *library = dlopen((driverFolder / TREFOIL_COMPILER_LIBRARY).c_str(), RTLD_LAZY | RTLD_LOCAL);
+  void *create = library ? dlsym(library, kCreateCompilerSymbol) : nullptr;
+  if (!create) fail(CL_COMPILER_NOT_AVAILABLE, "the compiler cannot be loaded: {}", dlerror());
+  return *reinterpret_cast<CreateCompiler>(create)(&settings().compiler);
+}
+
+} // namespace
+
+Compiler &compiler() {
+  static Compiler &compiler = load();
+  return compiler;
+}
+
+} // namespace trefoil

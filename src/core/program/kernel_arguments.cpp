@@ -1,0 +1,123 @@
+#include "core/program/kernel_arguments.h"
+
+#include "core/memory/image.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace trefoil {
+namespace {
+
+template <typename T>
+void writeSlot(std::span<std::byte> block, const ArgumentSignature &parameter, const T &value) {
+  std::memcpy(&block[parameter.offset], static_cast<const void *>(&value), sizeof(T));
+}
+
+} // namespace
+
+KernelArguments::KernelArguments(const KernelSignature &signature)
+    : signature_(&signature), arguments_(signature.arguments.size()),
+      values_(signature.argumentBlockBytes) {}
+
+void KernelArguments::setValue(cl_uint index, const void *value) {
+  const ArgumentSignature &slot = signature_->arguments[index];
+  std::copy_n(static_cast<const std::byte *>(value), slot.size, values_.data() + slot.offset);
+  arguments_[index] = Value();
+}
+
+void KernelArguments::setMemory(cl_uint index, Memory *memory) {
+  if (memory)
+    arguments_[index] = Reference{memory->weak_from_this()};
+  else
+    setPointer(index, nullptr);
+}
+
+void KernelArguments::setPointer(cl_uint index, const void *pointer) {
+  writeSlot(values_, signature_->arguments[index], pointer);
+  arguments_[index] = Pointer{pointer};
+}
+
+void KernelArguments::setObject(cl_uint index, Object &object, const void *address) {
+  writeSlot(values_, signature_->arguments[index], address);
+  arguments_[index] = Reference{object.weak_from_this()};
+}
+
+void KernelArguments::setLocalBytes(cl_uint index, std::uint64_t bytes) {
+  arguments_[index] = Local{bytes};
+}
+
+void KernelArguments::setIndirectAccess(cl_kernel_exec_info setting, bool isAllowed) {
+  if (isAllowed)
+    indirectAccess_.insert(setting);
+  else
+    indirectAccess_.erase(setting);
+}
+
+bool KernelArguments::areAllSet() const {
+  return std::ranges::none_of(
+      arguments_, [](const auto &argument) { return std::holds_alternative<Unset>(argument); });
+}
+
+void KernelArguments::requireAllSet() const {
+  for (std::size_t index = 0; index < arguments_.size(); ++index)
+    require(!std::holds_alternative<Unset>(arguments_[index]), CL_INVALID_KERNEL_ARGS,
+            "argument {} ({}) of kernel {} is not set", index, signature_->arguments[index].name,
+            signature_->name);
+}
+
+std::uint64_t KernelArguments::localBytes() const {
+  std::uint64_t bytes = 0;
+  for (const auto &argument : arguments_)
+    if (const auto *local = std::get_if<Local>(&argument))
+      bytes = saturatingAdd(bytes, local->bytes);
+  return bytes;
+}
+
+BoundArguments KernelArguments::bind(const Context &context) const {
+  requireAllSet();
+  BoundArguments bound{.block = runtime::ArgumentBlock(values_),
+                       .extents = std::vector<MemoryExtent>(arguments_.size())};
+  bound.owners.reserve(arguments_.size() + 1); // The launch adds its code.
+  for (std::size_t index = 0; index < arguments_.size(); ++index) {
+    const auto &argument = arguments_[index];
+    if (const auto *reference = std::get_if<Reference>(&argument)) {
+      bindObject(index, *reference, bound);
+    } else if (const auto *local = std::get_if<Local>(&argument)) {
+      writeSlot(bound.block.bytes(), signature_->arguments[index], bound.localArgumentBytes);
+      bound.localArgumentBytes += (local->bytes + kMemoryAlignment - 1) & -kMemoryAlignment;
+      bound.extents[index].bytes = local->bytes;
+    } else if (const auto *pointer = std::get_if<Pointer>(&argument); pointer && pointer->address) {
+      // Looked up only now, as another allocation may have taken the address since it was set.
+      auto allocation = context.allocations.find(pointer->address);
+      bound.extents[index] = allocation
+                                 ? allocation->extent()
+                                 : MemoryExtent{static_cast<const std::byte *>(pointer->address),
+                                                MemoryExtent::kUnknown};
+      bound.owners.push_back(std::move(allocation));
+    }
+  }
+  if (!indirectAccess_.empty()) bound.owners.push_back(context.shared_from_this());
+  return bound;
+}
+
+void KernelArguments::bindObject(std::size_t index, const Reference &reference,
+                                 BoundArguments &bound) const {
+  const ArgumentSignature &parameter = signature_->arguments[index];
+  std::shared_ptr<Object> object = reference.object.lock();
+  require(
+      object != nullptr,
+      parameter.kind == ArgumentKind::DeviceQueue ? CL_INVALID_DEVICE_QUEUE : CL_INVALID_MEM_OBJECT,
+      "argument {} ({}) of kernel {} has been released", index, parameter.name, signature_->name);
+  if (object->kind() == Memory::kKind) {
+    auto &memory = static_cast<Memory &>(*object);
+    bound.extents[index] = {memory.data(), memory.bytes(),
+                            (memory.flags() & CL_MEM_READ_ONLY) != 0};
+    if (memory.isImage())
+      writeSlot(bound.block.bytes(), parameter, static_cast<Image &>(memory).descriptor());
+    else
+      writeSlot(bound.block.bytes(), parameter, memory.data());
+  }
+  bound.owners.push_back(std::move(object));
+}
+
+} // namespace trefoil
