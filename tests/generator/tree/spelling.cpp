@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 namespace trefoil::generator {
 namespace {
 
@@ -95,6 +97,8 @@ std::string literal(Type type, Lane lane) {
       std::array{"", "u", "l", "ul", "h", "f", ""}[int(type.scalar) - int(Scalar::Int)];
   if (type.isSigned() && lane == wrap(type, Lane(1) << (type.scalarBits() - 1)))
     return type == kInt ? "INT_MIN" : "LONG_MIN";
+  if (type.isFloat() && std::isinf(toReal(lane)))
+    return format("(({}){}INFINITY)", typeName(type), toReal(lane) < 0 ? "-" : "");
   std::string digits = type.isFloat()    ? format("{:a}", toReal(lane))
                        : type.isSigned() ? std::to_string(std::int64_t(lane))
                                          : std::to_string(lane);
