@@ -120,6 +120,18 @@ bool isMaskedLoad(const Value *value) {
   return call && call->getIntrinsicID() == Intrinsic::masked_load;
 }
 
+/// LLVM 22 crashes if it finds that several loads which are joined into 512 bits have one address,
+/// and makes a broadcast of them. It leaves volatile loads as they are.
+void keepJoinedLoadsApart(Function &function) {
+  for (Instruction &instruction : instructions(function))
+    if (auto *join = dyn_cast<ShuffleVectorInst>(&instruction); join && join->isConcat())
+      for (Value *piece : join->operands())
+        if (auto *load = dyn_cast<LoadInst>(piece);
+            load && load->getType()->getPrimitiveSizeInBits() >= 128 &&
+            load->getType()->getPrimitiveSizeInBits() < 512)
+          load->setVolatile(true);
+}
+
 } // namespace
 
 void shieldMaskedLoads(Function &function) {
@@ -143,6 +155,7 @@ void lowerForTarget(Function &function, const Target &target) {
       if (call->getIntrinsicID() == Intrinsic::ldexp && !target.hasLdexp) scalings.push_back(call);
   for (IntrinsicInst *call : reverse(scalings))
     expandLdexp(*call);
+  if (target.vectorBits == 512) keepJoinedLoadsApart(function);
   if (!target.hasMaskRegisters) MaskWidener().run(function);
 }
 
