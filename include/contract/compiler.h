@@ -3,6 +3,7 @@
 #pragma once
 
 #include "contract/kernel_signature.h"
+#include "contract/plan_text.h"
 
 #include <map>
 #include <memory>

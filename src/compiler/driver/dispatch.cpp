@@ -37,7 +37,7 @@ Size3 tileToSuit(const LaunchRequest &request, const Plan &plan) {
         std::min(global[dimension], alignTo(std::clamp<uint64_t>(room, 1, most), step));
     room /= tile[dimension];
   };
-  take(plan.laneDimension, plan.width, plan.walksColumns ? plan.width : kMaxTileItems);
+  take(plan.laneDimension, plan.width, plan.narrowTiles ? plan.width : kMaxTileItems);
   take(plan.rowDimension(), plan.rows, kMaxTileItems);
   take(plan.layerDimension(), 1, kMaxTileItems);
   return tile;

@@ -1,9 +1,15 @@
 // Cuts a launch into the groups that the runtime hands to threads.
 #pragma once
 
-#include "compiler/driver/pipeline.h"
+#include "compiler/workgroup/entry_point.h"
+#include "contract/compiler.h"
 
 namespace trefoil::compiler {
+
+struct VariantLayout {
+  Plan plan;
+  ScratchNeeds scratch;
+};
 
 /// The size of the groups that the runtime hands out if gangs ignore the application's.
 Size3 chooseTile(const LaunchRequest &request, const KernelSignature &signature, const Plan &plan);

@@ -3,6 +3,7 @@
 #include "compiler/driver/dispatch.h"
 #include "compiler/driver/effort.h"
 #include "compiler/driver/launch_facts.h"
+#include "compiler/driver/step_observers.h"
 #include "compiler/explain/explanation.h"
 #include "compiler/host/check/observe_checks.h"
 #include "compiler/host/host_enqueue.h"
@@ -63,7 +64,7 @@ public:
   Dispatch prepare(const LaunchRequest &request) override {
     std::scoped_lock lock(mutex);
     // The first launch needs the flattened kernel twice: for its traits, and for its code.
-    std::unique_ptr<Pipeline> pipeline;
+    std::unique_ptr<Compilation> pipeline;
     if (!traits) loadTraits(pipeline);
     LaunchFacts launch(request, kernelSignature, *traits);
     Effort effort = traits->isDebugged          ? Effort::Normal
@@ -88,7 +89,7 @@ public:
 
 private:
   const Variant &variantFor(const LaunchFacts &launch, Effort effort,
-                            std::unique_ptr<Pipeline> &pipeline) {
+                            std::unique_ptr<Compilation> &pipeline) {
     auto fitting = [&](Effort wanted) {
       return find_if(variants, [&](const Variant &variant) {
         return variant.facts.effort == wanted && launch.satisfies(variant.facts);
@@ -105,8 +106,8 @@ private:
   }
 
   /// Gives what the kernel cache has under `key`, or else has `produce` make it.
-  std::string cached(StringRef key, std::unique_ptr<Pipeline> &pipeline,
-                     function_ref<std::string(Pipeline &)> produce) const {
+  std::string cached(StringRef key, std::unique_ptr<Compilation> &pipeline,
+                     function_ref<std::string(Compilation &)> produce) const {
     const Target &target = toolchain.target;
     StringRef parts[] = {program->digest,
                          kernelSignature.name,
@@ -124,8 +125,12 @@ private:
     std::string value;
     runOnCompilerThread([&] {
       // A fatal error in LLVM skips this frame, and so leaks what it may have left half changed.
-      std::unique_ptr<Pipeline> stages = std::move(pipeline);
-      if (!stages) stages = std::make_unique<Pipeline>(*program, kernelSignature, toolchain);
+      std::unique_ptr<Compilation> stages = std::move(pipeline);
+      if (!stages) {
+        stages = std::make_unique<Compilation>(program->bitcode, kernelSignature, toolchain.target,
+                                               toolchain.settings);
+        runObserved(sharedSteps(), *stages);
+      }
       value = produce(*stages);
       pipeline = std::move(stages);
     });
@@ -133,9 +138,9 @@ private:
     return value;
   }
 
-  void loadTraits(std::unique_ptr<Pipeline> &pipeline) {
+  void loadTraits(std::unique_ptr<Compilation> &pipeline) {
     traits = fromBytes<KernelTraits>(cached(
-        "traits", pipeline, [](Pipeline &stages) { return bytesOf(stages.traits()).str(); }));
+        "traits", pipeline, [](Compilation &stages) { return bytesOf(stages.traits()).str(); }));
   }
 
   SymbolTable imports() const {
@@ -146,12 +151,17 @@ private:
   }
 
   const Variant &addVariant(const LaunchFacts &launch, Effort effort,
-                            std::unique_ptr<Pipeline> &pipeline) {
+                            std::unique_ptr<Compilation> &pipeline) {
     auto earlier = map_to_vector(variants, [](const Variant &variant) { return &variant.facts; });
     Specialization facts = launch.nextVariant(earlier, effort, toolchain.target.naturalWidth());
-    std::string bytes = cached(cacheKeyOf(facts), pipeline, [&](Pipeline &stages) {
-      VariantCode code = std::move(stages).compile(facts);
-      return bytesOf(code.layout).str() + code.slowSpots + '\0' + code.objectFile;
+    std::string bytes = cached(cacheKeyOf(facts), pipeline, [&](Compilation &stages) {
+      stages.facts = facts;
+      if (toolchain.settings.check) stages.wishes[&Plan::width] = 1;
+      if (toolchain.settings.vectorWidth)
+        stages.wishes[&Plan::width] = toolchain.settings.vectorWidth;
+      const std::string slowSpots = runObserved(variantSteps(), stages);
+      return bytesOf(VariantLayout{stages.plan, stages.entry.scratch}).str() + slowSpots + '\0' +
+             stages.objectFile;
     });
     auto layout = fromBytes<VariantLayout>(bytes);
     auto [slowSpots, objectFile] = StringRef(bytes).drop_front(sizeof layout).split('\0');

@@ -5,6 +5,7 @@
 #include "compiler/jit/code_generator.h"
 #include "compiler/jit/target_lowering.h"
 #include "compiler/link/kernel_module.h"
+#include "compiler/plan/candidates.h"
 #include "compiler/prepare/flatten.h"
 #include "compiler/prepare/inliner.h"
 #include "compiler/prepare/traps.h"
@@ -19,200 +20,219 @@
 #include "compiler/workgroup/local_memory.h"
 
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 
 using namespace llvm;
 
 namespace trefoil::compiler {
 namespace {
 
-constexpr StringLiteral kCleanUp = "sroa,adce,simplifycfg,early-cse,"
-                                   "instcombine<no-verify-fixpoint>,jump-threading,loop-simplify";
+// When a step applies.
 
-/// Where work-items do not run in lanes, the iterations of their loops may.
-constexpr StringLiteral kVectorizeLoops = "loop(indvars),loop-vectorize,simplifycfg";
+bool always(const Compilation &) { return true; }
+bool ifChecked(const Compilation &c) { return c.settings.check; }
+bool ifDebugged(const Compilation &c) { return c.isDebugged; }
+bool ifOptimised(const Compilation &c) { return !c.isDebugged; }
+bool ifHighEffort(const Compilation &c) { return c.facts.effort == Effort::High; }
+bool ifCallsCanGo(const Compilation &c) { return ifHighEffort(c) && c.keepsCalls(); }
+bool ifLanes(const Compilation &c) { return c.plan.width > 1; }
+bool ifReshaped(const Compilation &c) { return ifLanes(c) && ifOptimised(c); }
+bool ifRows(const Compilation &c) { return c.plan.rows > 1; }
+bool ifBreadthFirst(const Compilation &c) { return c.plan.breadthFirst; }
+bool ifDepthFirst(const Compilation &c) {
+  return ifReshaped(c) && ifHighEffort(c) && !ifBreadthFirst(c);
+}
+bool ifInStep(const Compilation &c) { return c.facts.requiredWidth(); }
+bool ifLoopsGetLanes(const Compilation &c) { return !ifLanes(c) && ifHighEffort(c); }
+bool unlessLoopsGetLanes(const Compilation &c) { return !ifLoopsGetLanes(c); }
 
-constexpr unsigned kFullCopyBudget = 1000;
+// The steps that are more than one call.
 
-/// Functions that stay out of line have their variables on the stack of whoever runs the kernel.
-constexpr uint64_t kMaxStackBytes = 128 << 10;
+void load(Compilation &c) {
+  c.module = loadKernelModule(c.bitcode, c.signature.name, c.context);
+  c.kernel = c.module->getFunction(c.signature.name);
+  c.context.setDiscardValueNames(c.settings.dumpDirectory.empty());
+  c.isDebugged = prepareDebugInfo(*c.kernel, c.settings);
+}
+
+void flatten(Compilation &c) {
+  // Functions that stay out of line have their variables on the stack of whoever runs the kernel.
+  constexpr uint64_t kMaxStackBytes = 128 << 10;
+  flattenKernel(*c.kernel, c.target, c.optimizer,
+                c.signature.privateBytes <= kMaxStackBytes && !ifChecked(c) && !ifDebugged(c));
+}
+
+void specializeLightly(Compilation &c) {
+  layOutSubGroups(*c.kernel, c.facts);
+  c.optimizer.normalizeControlFlow(*c.kernel);
+  markWaitingLoops(*c.kernel);
+}
+
+void choosePlan(Compilation &c) {
+  const Plan::Reason noLanes = c.isDebugged     ? Plan::Debugging
+                               : c.keepsCalls() ? Plan::KeptCalls
+                                                : Plan::Cheapest;
+  c.candidates = listCandidates(*c.kernel, c.facts, c.target, c.wishes, noLanes);
+  c.plan = c.candidates.front();
+  // A kernel may be waiting for a block that traps.
+  c.plan.mayTrap =
+      any_of(instructions(*c.kernel), isTrap) || (c.plan.mayWait && c.signature.enqueuesKernels);
+}
+
+void tidy(Compilation &c) {
+  c.optimizer.run(*c.kernel, "simplifycfg,early-cse<memssa>,instsimplify,adce");
+  c.optimizer.normalizeControlFlow(*c.kernel);
+}
+
+void unrollWalks(Compilation &c) {
+  if (unrollRowWalks(*c.kernel, c.plan.lanes(), c.facts.smallBuffers)) tidy(c);
+}
+
+void mergeAccesses(Compilation &c) {
+  mergeAdjacentAccesses(*c.kernel, c.plan.lanes(), c.facts.smallBuffers);
+}
+
+void jam(Compilation &c) {
+  const unsigned dimension = c.plan.rowDimension();
+  jamRows(*c.kernel, dimension, c.plan.rows,
+          c.facts.globalSizeMultiple[dimension] % c.plan.rows == 0);
+  tidy(c);
+}
+
+void vectorizeLoops(Compilation &c) {
+  c.optimizer.run(*c.kernel, "loop(indvars),loop-vectorize,simplifycfg");
+}
+
+void findMeetings(Compilation &c) {
+  c.optimizer.normalizeControlFlow(*c.kernel);
+  c.meetings = findMeetingPoints(*c.kernel);
+}
+
+void placeMemory(Compilation &c) {
+  placePrivateArrays(*c.kernel, c.plan.width, c.gangFrame);
+  c.locals = placeLocalVariables(*c.kernel);
+  c.optimizer.normalizeControlFlow(*c.kernel);
+}
+
+void splitRegions(Compilation &c) {
+  c.regions = splitIntoRegions(*c.kernel, c.plan.lanes(), c.meetings, c.gangFrame, c.optimizer);
+}
+
+void widen(Compilation &c) {
+  GangOptions options = c.gangOptions();
+  options.laneByLane = &c.laneByLane;
+  c.scalarRegions = c.regions.functions;
+  for (Function *&region : c.regions.functions)
+    region = widenKernel(*region, options);
+}
+
+void describeGangs(Compilation &c) {
+  for (Function *gang : c.regions.functions)
+    c.debugged->describeGang(*gang);
+}
+
+void buildEntry(Compilation &c) {
+  c.entry = buildEntryPoint(c.regions, c.signature, c.facts, c.plan, c.locals, c.gangFrame);
+  std::exchange(c.kernel, nullptr)->eraseFromParent();
+  removeUnusedDefinitions(*c.module);
+  for (Function &function : *c.module)
+    relaxLocalAtomics(function);
+  c.target.applyTo(*c.entry.function);
+  if (c.isDebugged)
+    c.debugged->describeEntryPoint(*c.entry.function);
+  else
+    StripDebugInfo(*c.module);
+  verify(*c.entry.function, "in the entry point");
+}
+
+void cleanUp(Compilation &c) {
+  Function &entry = *c.entry.function;
+  shieldMaskedLoads(entry);
+  c.optimizer.run(entry, "sroa,adce,simplifycfg,early-cse,instcombine<no-verify-fixpoint>,"
+                         "jump-threading,loop-simplify");
+  hoistInvariants(entry);
+  c.optimizer.run(entry, "early-cse,simplifycfg");
+}
+
+void lower(Compilation &c) {
+  for (Function &function : *c.module)
+    if (!function.isDeclaration()) lowerForTarget(function, c.target);
+  c.optimizer.run(*c.entry.function, "adce");
+}
+
+void generate(Compilation &c) {
+  c.objectFile = generateCode(*c.module, *c.machine, CodeGenFileType::ObjectFile);
+}
+
+using C = Compilation;
+
+// clang-format off
+constexpr Step kSteps[] = {
+  // link/ and prepare/: one function that calls only primitives, with nothing left undefined.
+  {"load",              always,          load},
+  // Before any pass can hide a fault.
+  {"insert-checks",     ifChecked,       [](C &c) { insertChecks(*c.kernel, c.signature, c.optimizer); }},
+  {"flatten",           always,          flatten},
+
+  // specialize/: the facts of the launch go in, and LLVM's scalar passes use them.
+  {"pin-variables",     ifDebugged,      [](C &c) { c.debugged.emplace(*c.kernel); }},
+  {"inline-kept-calls", ifCallsCanGo,    [](C &c) { inlineCalls(*c.kernel, c.optimizer, false); }},
+  {"end-at-traps",      always,          [](C &c) { endWorkItemsAtTraps(*c.kernel); }},
+  {"specialize",        ifOptimised,     [](C &c) { specializeKernel(*c.kernel, c.signature, c.facts, c.optimizer); }},
+  {"specialize-lightly", ifDebugged,     specializeLightly},
+
+  // plan/: changes no IR.
+  {"plan",              always,          choosePlan},
+
+  // reshape/: still scalar code, but in the form that suits the plan.
+  {"unroll-row-walks",  ifDepthFirst,    unrollWalks},
+  {"merge-accesses",    ifReshaped,      mergeAccesses},
+  {"jam-rows",          ifRows,          jam},
+  // Accesses that are far apart between lanes may be adjacent between rows.
+  {"merge-rows",        ifRows,          mergeAccesses},
+  {"breadth-first",     ifBreadthFirst,  [](C &c) { runLoopsBreadthFirst(*c.kernel, c.plan.lanes()); }},
+  // Where work-items do not run in lanes, the iterations of their loops may.
+  {"vectorize-loops",   ifLoopsGetLanes, vectorizeLoops},
+  {"share-addresses",   unlessLoopsGetLanes, [](C &c) { shareAddresses(*c.kernel, c.facts.smallBuffers); }},
+  // While local variables are still apart, which tells what a loop may wait for.
+  {"find-meetings",     ifInStep,        findMeetings},
+  {"place-variables",   ifDebugged,      [](C &c) { c.debugged->placeVariables(c.plan.width, c.gangFrame); }},
+  {"place-memory",      always,          placeMemory},
+  {"split-inductions",  ifLanes,         [](C &c) { splitInductions(*c.kernel, c.plan.lanes()); }},
+
+  // workgroup/: before widening, so that each region starts with all lanes on.
+  {"split-regions",     always,          splitRegions},
+
+  // vectorize/: the only step that knows of vectors and masks.
+  {"widen",             always,          widen},
+  {"describe-gangs",    ifDebugged,      describeGangs},
+
+  // workgroup/ again: loops over groups, regions and gangs.
+  {"build-entry",       always,          buildEntry},
+  {"clean-up",          ifOptimised,     cleanUp},
+
+  // jit/
+  {"lower",             always,          lower},
+  {"generate-code",     always,          generate},
+};
+// clang-format on
 
 } // namespace
 
-Pipeline::Pipeline(const ProgramCode &program, const KernelSignature &signature,
-                   const Toolchain &toolchain)
-    : signature(signature), toolchain(toolchain),
-      module(loadKernelModule(program.bitcode, signature.name, context)),
-      kernel(module->getFunction(signature.name)),
-      machine(toolchain.target.createMachine(CodeGenOptLevel::Default)),
-      optimizer(*machine, toolchain.settings.verify) {
-  context.setDiscardValueNames(toolchain.settings.dumpDirectory.empty());
-  const bool isDebugged = prepareDebugInfo(*kernel, toolchain.settings);
-  finish("loading");
-  if (toolchain.settings.check) insertChecks(*kernel, signature, optimizer);
-  finish("inserting checks");
-  flattenKernel(*kernel, toolchain.target, optimizer,
-                signature.privateBytes <= kMaxStackBytes && !toolchain.settings.check &&
-                    !isDebugged);
-  finish("flattening");
-  if (isDebugged) debugged.emplace(*kernel);
-  if (toolchain.settings.explain) slowSpots.emplace(signature);
+ArrayRef<Step> allSteps() { return kSteps; }
+
+ArrayRef<Step> sharedSteps() { return allSteps().drop_back(variantSteps().size()); }
+
+ArrayRef<Step> variantSteps() {
+  return allSteps().drop_until([](const Step &step) { return step.run == flatten; }).drop_front();
 }
 
-bool Pipeline::keepsCalls() const { return !keptFunctions(*module).empty(); }
-
-KernelTraits Pipeline::traits() const {
-  KernelTraits traits = findTraits(*kernel);
-  traits.isDebugged = debugged.has_value();
-  // The checks and gdb follow the application's groups, whether or not the kernel does.
-  if (toolchain.settings.check || debugged) traits.cooperates = traits.observesGroups = true;
-  if (keepsCalls()) {
-    traits.isHuge = true;
-    traits.inlinedSize = inlinedSize(*kernel);
+void runSteps(ArrayRef<Step> steps, Compilation &compilation, ArrayRef<StepObserver *> observers) {
+  for (const Step &step : steps) {
+    if (!step.applies(compilation)) continue;
+    step.run(compilation);
+    for (StepObserver *observer : observers)
+      observer->after(step.name, compilation);
   }
-  return traits;
-}
-
-void Pipeline::reshapeForLanes(const Specialization &facts, const Plan &plan,
-                               const GangOptions &options) {
-  auto tidy = [&] {
-    optimizer.run(*kernel, "simplifycfg,early-cse<memssa>,instsimplify,adce");
-    optimizer.normalizeControlFlow(*kernel);
-  };
-  if (facts.effort == Effort::High && !plan.breadthFirst &&
-      unrollRowWalks(*kernel, options.lanes, facts.smallBuffers))
-    tidy();
-  mergeAdjacentAccesses(*kernel, options.lanes, facts.smallBuffers);
-  finish("merging accesses");
-  if (plan.rows > 1) {
-    unsigned dimension = plan.rowDimension();
-    jamRows(*kernel, dimension, plan.rows, facts.globalSizeMultiple[dimension] % plan.rows == 0);
-    tidy();
-    mergeAdjacentAccesses(*kernel, options.lanes, facts.smallBuffers);
-  }
-  if (plan.breadthFirst) runLoopsBreadthFirst(*kernel, options.lanes);
-  finish("reshaping");
-}
-
-Function &Pipeline::lowerToEntryPoint(const Specialization &facts, VariantLayout &layout) {
-  const Target &target = toolchain.target;
-  const CompilerSettings &settings = toolchain.settings;
-  // A checked kernel spends its time in calls, which lanes would make one by one.
-  unsigned forcedWidth = settings.check && !settings.vectorWidth ? 1 : settings.vectorWidth;
-  Plan &plan = layout.plan =
-      choosePlan(*kernel, facts, target, keepsCalls() || debugged ? 1 : forcedWidth);
-  if (plan.width == 1 && keepsCalls()) plan.reason = Plan::KeptCalls;
-  if (plan.width == 1 && debugged) plan.reason = Plan::Debugging;
-  // A kernel may be waiting for a block that traps.
-  plan.mayTrap =
-      any_of(instructions(*kernel), isTrap) || (plan.mayWait && signature.enqueuesKernels);
-  if (slowSpots) slowSpots->addRejectedLanes(*kernel, facts, plan, target);
-
-  GangOptions options{target, plan.lanes(), plan.alwaysFull, facts.smallRange, facts.smallBuffers};
-  if (facts.effort == Effort::High) options.fullCopyBudget = kFullCopyBudget;
-  if (slowSpots) options.laneByLane = &slowSpots->laneByLane;
-  if (plan.width > 1 && !debugged) reshapeForLanes(facts, plan, options);
-  if (plan.width == 1 && plan.reason != Plan::Setting && facts.effort == Effort::High)
-    optimizer.run(*kernel, kVectorizeLoops);
-  else
-    shareAddresses(*kernel, facts.smallBuffers);
-  finish("sharing addresses");
-
-  MeetingPoints meetings;
-  if (facts.requiredWidth()) {
-    optimizer.normalizeControlFlow(*kernel);
-    meetings = findMeetingPoints(*kernel);
-  }
-  FrameLayout gangFrame;
-  if (debugged) debugged->placeVariables(plan.width, gangFrame);
-  placePrivateArrays(*kernel, plan.width, gangFrame);
-  FrameLayout locals = placeLocalVariables(*kernel);
-  optimizer.normalizeControlFlow(*kernel);
-  if (plan.width > 1) splitInductions(*kernel, plan.lanes());
-  finish("splitting inductions");
-  Regions regions = splitIntoRegions(*kernel, plan.lanes(), meetings, gangFrame, optimizer);
-  finish("splitting into regions");
-  dumpModule("regions.ll");
-
-  for (Function *&region : regions.functions) {
-    Function &scalar = *std::exchange(region, widenKernel(*region, options));
-    if (slowSpots) slowSpots->addRegion(scalar, options);
-    if (debugged) debugged->describeGang(*region);
-    if (toolchain.settings.verify) verify(*region, "after widening");
-  }
-  EntryPoint entry = buildEntryPoint(regions, signature, facts, plan, locals, gangFrame);
-  layout.scratch = entry.scratch;
-  kernel->eraseFromParent();
-  removeUnusedDefinitions(*module);
-  for (Function &function : *module)
-    relaxLocalAtomics(function);
-  target.applyTo(*entry.function);
-  if (debugged)
-    debugged->describeEntryPoint(*entry.function);
-  else
-    StripDebugInfo(*module);
-  return *entry.function;
-}
-
-VariantCode Pipeline::compile(const Specialization &facts) && {
-  VariantCode code;
-  if (facts.effort == Effort::High && keepsCalls())
-    inlineCalls(*kernel, optimizer, /*mayKeepCalls=*/false);
-  endWorkItemsAtTraps(*kernel);
-  if (debugged) {
-    layOutSubGroups(*kernel, facts);
-    optimizer.normalizeControlFlow(*kernel);
-    markWaitingLoops(*kernel);
-  } else {
-    specializeKernel(*kernel, signature, facts, optimizer);
-  }
-  finish("specializing");
-  dumpModule("scalar.ll");
-  Function &entry = lowerToEntryPoint(facts, code.layout);
-  if (slowSpots) code.slowSpots = slowSpots->describe();
-  verify(entry, "in the entry point");
-  shieldMaskedLoads(entry);
-  if (!debugged) {
-    optimizer.run(entry, kCleanUp);
-    hoistInvariants(entry);
-    optimizer.run(entry, "early-cse,simplifycfg");
-  }
-  for (Function &function : *module)
-    if (!function.isDeclaration()) lowerForTarget(function, toolchain.target);
-  optimizer.run(entry, "adce");
-  finish("lowering");
-  dumpModule("vector.ll");
-  dump("s", [&](raw_ostream &file) {
-    file << generateCode(*CloneModule(*module), *machine, CodeGenFileType::AssemblyFile);
-  });
-  code.objectFile = generateCode(*module, *machine, CodeGenFileType::ObjectFile);
-  return code;
-}
-
-void Pipeline::finish(StringRef stage) const {
-  if (!toolchain.settings.verify) return;
-  for (const Function &function : *module)
-    if (!function.isDeclaration()) verify(function, "after " + stage);
-}
-
-void Pipeline::dump(StringRef stage, function_ref<void(raw_ostream &)> write) const {
-  const std::string &directory = toolchain.settings.dumpDirectory;
-  if (directory.empty()) return;
-  std::string path = (directory + "/" + signature.name + "." + stage).str();
-  std::error_code error = sys::fs::create_directories(directory);
-  raw_fd_ostream file(path, error);
-  if (!error) {
-    write(file);
-    file.close();
-    error = file.error();
-    file.clear_error();
-  }
-  if (error) errs() << "trefoil: cannot write " << path << ": " << error.message() << "\n";
-}
-
-void Pipeline::dumpModule(StringRef stage) const {
-  dump(stage, [&](raw_ostream &file) { module->print(file, nullptr); });
 }
 
 } // namespace trefoil::compiler

@@ -1,53 +1,32 @@
-// The stages between a program's bitcode and one variant's machine code, in order.
+// The steps between a program's bitcode and one variant's machine code.
 #pragma once
 
-#include "compiler/analysis/kernel_traits.h"
-#include "compiler/debug/debugged_kernel.h"
-#include "compiler/driver/jit_kernel.h"
-#include "compiler/explain/slow_spots.h"
-#include "compiler/ir/optimizer.h"
-#include "compiler/vectorize/vectorizer.h"
-#include "compiler/workgroup/entry_point.h"
+#include "compiler/driver/compilation.h"
 
 namespace trefoil::compiler {
 
-struct VariantLayout {
-  Plan plan;
-  ScratchNeeds scratch;
+struct Step {
+  llvm::StringLiteral name;
+  bool (*applies)(const Compilation &);
+  void (*run)(Compilation &);
 };
 
-struct VariantCode {
-  VariantLayout layout;
-  std::string slowSpots; ///< For TREFOIL_EXPLAIN.
-  std::string objectFile;
-};
-
-/// Compiles one kernel once. Use it on the compiler's thread. Throws CompileError.
-class Pipeline {
+/// Looks at the kernel between the steps, and changes nothing.
+class StepObserver {
 public:
-  Pipeline(const ProgramCode &program, const KernelSignature &signature,
-           const Toolchain &toolchain);
-
-  KernelTraits traits() const;
-  VariantCode compile(const Specialization &facts) &&;
-
-private:
-  bool keepsCalls() const;
-  void reshapeForLanes(const Specialization &facts, const Plan &plan, const GangOptions &options);
-  llvm::Function &lowerToEntryPoint(const Specialization &facts, VariantLayout &layout);
-  void finish(llvm::StringRef stage) const;
-  void dump(llvm::StringRef stage, llvm::function_ref<void(llvm::raw_ostream &)> write) const;
-  void dumpModule(llvm::StringRef stage) const;
-
-  const KernelSignature &signature;
-  const Toolchain &toolchain;
-  llvm::LLVMContext context;
-  std::unique_ptr<llvm::Module> module;
-  llvm::Function *kernel;
-  std::unique_ptr<llvm::TargetMachine> machine;
-  Optimizer optimizer;
-  std::optional<DebuggedKernel> debugged;
-  std::optional<SlowSpots> slowSpots;
+  virtual ~StepObserver() = default;
+  virtual void after(llvm::StringRef step, const Compilation &compilation) = 0;
 };
+
+/// All steps, in order.
+llvm::ArrayRef<Step> allSteps();
+/// The first ones, which know nothing of a launch and so are the same for all variants.
+llvm::ArrayRef<Step> sharedSteps();
+/// The rest.
+llvm::ArrayRef<Step> variantSteps();
+
+/// Runs those of `steps` that apply. Use it on a compiler thread. Throws CompileError.
+void runSteps(llvm::ArrayRef<Step> steps, Compilation &compilation,
+              llvm::ArrayRef<StepObserver *> observers);
 
 } // namespace trefoil::compiler

@@ -58,7 +58,7 @@ SmallVector<std::string> listRemarks(const KernelTraits &traits, const Specializ
   if (facts.effort == Effort::Normal && !traits.isDebugged)
     remarks.emplace_back(settings.effort ? "less optimised (set by TREFOIL_EFFORT)"
                                          : "less optimised until launches are larger or many");
-  if (plan.walksColumns) remarks.emplace_back("tiles are one gang wide");
+  if (plan.narrowTiles) remarks.emplace_back("tiles are one gang wide");
   if (plan.flatGroups) remarks.emplace_back("gangs run across the rows of a group");
   if (plan.mayWait) remarks.emplace_back("a loop may wait for another work-item");
   if (!plan.alwaysFull) remarks.emplace_back("some gangs may have idle lanes");

@@ -27,17 +27,15 @@ void SlowSpots::addRejectedLanes(Function &kernel, const Specialization &facts, 
     ++dimension;
   const Neighbours lanes = Neighbours::inGang(dimension, target.naturalWidth(), facts.zeroOffset);
   const LaneShapes shapes(kernel, lanes);
+  SmallPtrSet<const Instruction *, 8> laneByLane;
   for (const Instruction &instruction : instructions(kernel))
     if (wouldRunLaneByLane(instruction, shapes)) laneByLane.insert(&instruction);
-  add(kernel, lanes, facts.smallBuffers);
+  add(kernel, lanes, facts.smallBuffers, laneByLane);
   heading = formatv("  Lanes along dimension {0} would have met:\n", dimension);
 }
 
-void SlowSpots::addRegion(Function &region, const GangOptions &options) {
-  if (options.lanes.width > 1) add(region, options.lanes, options.smallBuffers);
-}
-
-void SlowSpots::add(Function &function, const Neighbours &lanes, bool smallBuffers) {
+void SlowSpots::add(Function &function, const Neighbours &lanes, bool smallBuffers,
+                    const SmallPtrSetImpl<const Instruction *> &laneByLane) {
   const LaneShapes shapes(function, lanes);
   SlowCauses causes(shapes, signature, smallBuffers);
   for (const Instruction &instruction : instructions(function)) {
@@ -46,7 +44,6 @@ void SlowSpots::add(Function &function, const Neighbours &lanes, bool smallBuffe
     if (!spot && laneByLane.contains(&instruction)) spot = causes.ofLaneByLane(instruction);
     if (spot) add(sourceLines.of(instruction), *spot);
   }
-  laneByLane.clear();
 
   for (const Loop *loop : shapes.control().loops().getLoopsInPreorder()) {
     if (!shapes.control().nodeOf(loop).diverges) continue;

@@ -3,7 +3,7 @@
 
 #include "compiler/explain/slow_causes.h"
 #include "compiler/plan/plan.h"
-#include "compiler/vectorize/vectorizer.h"
+#include "compiler/target/target.h"
 
 #include <set>
 
@@ -13,21 +13,18 @@ class SlowSpots {
 public:
   explicit SlowSpots(const KernelSignature &signature) : signature(signature) {}
 
-  /// For GangOptions: the vectorizer notes here what it runs lane by lane.
-  llvm::SmallPtrSet<const llvm::Instruction *, 8> laneByLane;
-
   /// If the plan found lanes to be slower than none, notes what they would have met.
-  /// Needs the kernel as choosePlan saw it.
+  /// Needs the kernel as it was when the plan was chosen.
   void addRejectedLanes(llvm::Function &kernel, const Specialization &facts, const Plan &plan,
                         const Target &target);
-  /// Needs a scalar region that has just been widened with these options.
-  void addRegion(llvm::Function &region, const GangOptions &options);
+  /// `laneByLane` holds the instructions of the scalar function that were not widened.
+  void add(llvm::Function &function, const Neighbours &lanes, bool smallBuffers,
+           const llvm::SmallPtrSetImpl<const llvm::Instruction *> &laneByLane);
 
   /// Indented lines, in the order of the source. Equal spots of one line are named once.
   std::string describe() const;
 
 private:
-  void add(llvm::Function &function, const Neighbours &lanes, bool smallBuffers);
   void add(const SourceLine &place, SlowSpot spot);
 
   struct Line {

@@ -1,4 +1,4 @@
-#include "compiler/plan/plan.h"
+#include "compiler/plan/candidates.h"
 
 #include "compiler/analysis/lock_step.h"
 #include "compiler/ir/primitives.h"
@@ -55,7 +55,10 @@ void fitToLaunch(Plan &plan, const Specialization &facts) {
 }
 
 Plan planFor(const Specialization &facts, unsigned dimension, unsigned width, Plan::Reason reason) {
-  Plan plan{.width = width, .laneDimension = dimension, .reason = reason};
+  Plan plan;
+  plan.width = width;
+  plan.laneDimension = dimension;
+  plan.reason = reason;
   fitToLaunch(plan, facts);
   return plan;
 }
@@ -136,12 +139,16 @@ Plan chooseLanes(Function &kernel, const Specialization &facts, const Target &ta
 
 } // namespace
 
-Plan choosePlan(Function &kernel, const Specialization &facts, const Target &target,
-                unsigned forcedWidth) {
+std::vector<Plan> listCandidates(Function &kernel, const Specialization &facts,
+                                 const Target &target, const PlanWishes &wishes,
+                                 Plan::Reason noLanes) {
   const bool mayWait = callsPrimitive(kernel, Primitive::Wait);
-  Plan plan = chooseLanes(kernel, facts, target, forcedWidth, mayWait);
+  Plan plan =
+      chooseLanes(kernel, facts, target,
+                  noLanes != Plan::Cheapest ? 1 : wishes[&Plan::width].value_or(0), mayWait);
+  if (plan.width == 1 && noLanes != Plan::Cheapest) plan.reason = noLanes;
   plan.mayWait = mayWait;
-  return plan;
+  return {plan};
 }
 
 } // namespace trefoil::compiler

@@ -3,12 +3,12 @@
 
 #include "compiler/analysis/lane_shapes.h"
 #include "compiler/analysis/specialization.h"
-#include "compiler/target/target.h"
+#include "contract/plan_text.h"
 
 namespace trefoil::compiler {
 
-/// Plain bytes, so that the kernel cache can hold it.
-struct Plan {
+/// The choices, and what follows from them. Plain bytes, so that the kernel cache can hold it.
+struct Plan : PlanChoices {
   enum Reason : std::uint8_t {
     Cheapest,
     Setting,
@@ -22,17 +22,12 @@ struct Plan {
     Debugging
   };
 
-  unsigned width = 1;           ///< Lanes in a gang.
-  unsigned laneDimension = 0;   ///< The dimension along which a gang's work-items lie.
-  unsigned rows = 1;            ///< Work-items along rowDimension() that each lane runs at once.
   unsigned subGroups = 1;       ///< In a gang, if the kernel has lane operations.
   Reason reason = Cheapest;     ///< For the width.
   bool alwaysFull = false;      ///< No gang has idle lanes.
   bool alignedGlobally = false; ///< A gang's first global id is a multiple of the width.
-  bool walksColumns = false; ///< Tiles are one gang wide, as the next row reuses the cache lines.
-  bool breadthFirst = false; ///< Some loops run outside the loop over work-items.
-  bool flatGroups = false;   ///< Gangs follow the local linear id, across the ends of rows.
-  bool mayWait = false;      ///< A loop may wait for another work-item.
+  bool flatGroups = false;      ///< Gangs follow the local linear id, across the ends of rows.
+  bool mayWait = false;         ///< A loop may wait for another work-item.
   bool mayTrap = false;
   double cyclesPerItem = 0;
 
@@ -40,9 +35,5 @@ struct Plan {
   unsigned layerDimension() const { return laneDimension == 2 ? 1 : 2; }
   Neighbours lanes() const { return Neighbours::inGang(laneDimension, width, alignedGlobally); }
 };
-
-/// Needs a specialised kernel. A `forcedWidth` of 0 leaves the choice to the cost model.
-Plan choosePlan(llvm::Function &kernel, const Specialization &facts, const Target &target,
-                unsigned forcedWidth);
 
 } // namespace trefoil::compiler

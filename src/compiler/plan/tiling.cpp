@@ -122,8 +122,8 @@ private:
       return isa<LoadInst>(instruction) && !rows.differs(&instruction) &&
              !shapes.isUniform(&instruction) && hotLoop && hotLoop->contains(&instruction);
     });
-    plan.walksColumns = transposed > 0.2 || sharedLoads > 0.1;
-    if (!plan.walksColumns || !rows.allowsJamming()) return false;
+    plan.narrowTiles = transposed > 0.2 || sharedLoads > 0.1;
+    if (!plan.narrowTiles || !rows.allowsJamming()) return false;
 
     // Most of the registers hold the rows' running values, the rest what they share.
     double perRow =

@@ -1,5 +1,5 @@
 #include "compiler/analysis/memory_access.h"
-#include "compiler/plan/plan.h"
+#include "compiler/plan/candidates.h"
 #include "ir_test.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -89,13 +89,13 @@ class Planning : public IrTest {
 protected:
   Plan plan(const std::string &body, Effort effort) {
     Specialization facts{.ownTiles = true, .smallBuffers = true, .effort = effort};
-    return choosePlan(parse(body), facts, target, 0);
+    return listCandidates(parse(body), facts, target).front();
   }
 
   Plan planLargeRow(const std::string &body) {
     Specialization facts{
         .ownTiles = true, .gangRoom = {0, 1, 1}, .smallBuffers = true, .effort = Effort::High};
-    return choosePlan(parse(body), facts, target, 0);
+    return listCandidates(parse(body), facts, target).front();
   }
 
   /// Sums `term`, computed from the counter %k, over 512 rounds.

@@ -210,22 +210,24 @@ TEST_P(OtherCpus, TheWholePipelineGivesAnObjectFile) {
     store float %next, ptr addrspace(1) %r
     ret void)")
       .setCallingConv(llvm::CallingConv::SPIR_KERNEL);
-  ProgramCode program;
-  llvm::raw_string_ostream bitcode(program.bitcode);
+  std::string program;
+  llvm::raw_string_ostream bitcode(program);
   llvm::WriteBitcodeToFile(*module, bitcode);
   KernelSignature signature{.name = "kernel",
                             .arguments = {{ArgumentKind::GlobalPointer, 0, 8},
                                           {ArgumentKind::GlobalPointer, 8, 8},
                                           {ArgumentKind::Value, 16, 4}}};
-  Toolchain toolchain{{.vectorWidth = GetParam().naturalWidth},
-                      Target::describe(GetParam().triple, GetParam().name, ""),
-                      {"", 0}};
-  EXPECT_EQ(toolchain.target.naturalWidth(), GetParam().naturalWidth);
-
-  VariantCode code = Pipeline(program, signature, toolchain).compile({.effort = Effort::High});
-  auto object = llvm::cantFail(llvm::object::ObjectFile::createObjectFile({code.objectFile, ""}));
+  const Target cpu = Target::describe(GetParam().triple, GetParam().name, "");
+  const CompilerSettings settings;
+  Compilation compilation(program, signature, cpu, settings);
+  compilation.facts.effort = Effort::High;
+  compilation.wishes[&Plan::width] = cpu.naturalWidth();
+  runSteps(allSteps(), compilation, {});
+  auto object =
+      llvm::cantFail(llvm::object::ObjectFile::createObjectFile({compilation.objectFile, ""}));
   EXPECT_EQ(object->getArch(), GetParam().architecture);
-  EXPECT_EQ(code.layout.plan.width, GetParam().naturalWidth);
+  EXPECT_EQ(cpu.naturalWidth(), GetParam().naturalWidth);
+  EXPECT_EQ(compilation.plan.width, GetParam().naturalWidth);
 }
 
 INSTANTIATE_TEST_SUITE_P(

@@ -1,0 +1,24 @@
+// What the kernels of a process, and of a program, have in common.
+#pragma once
+
+#include "compiler/host/host_symbols.h"
+#include "compiler/support/disk_cache.h"
+#include "compiler/target/target.h"
+#include "contract/compiler.h"
+
+namespace trefoil::compiler {
+
+struct Toolchain {
+  CompilerSettings settings;
+  Target target;
+  DiskCache cache;
+};
+
+/// An executable program, as its kernels need it.
+struct ProgramCode {
+  std::string bitcode;
+  std::string digest;    ///< Identifies `bitcode` in cache keys.
+  SymbolTable variables; ///< The addresses of its program-scope variables.
+};
+
+} // namespace trefoil::compiler
