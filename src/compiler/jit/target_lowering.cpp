@@ -132,6 +132,16 @@ void keepJoinedLoadsApart(Function &function) {
           load->setVolatile(true);
 }
 
+/// A variable index goes through the stack, and LLVM 22 drops the mask that keeps it in bounds if
+/// it infers the range. That fails for poison, such as the last lane of an empty mask in hoisted
+/// code.
+void freezeVariableIndices(Function &function) {
+  for (Instruction &access : instructions(function))
+    if (isa<ExtractElementInst, InsertElementInst>(access))
+      if (Use &index = access.operands().end()[-1]; !isa<Constant>(index))
+        index = IRBuilder<>(&access).CreateFreeze(index);
+}
+
 } // namespace
 
 void shieldMaskedLoads(Function &function) {
@@ -155,6 +165,7 @@ void lowerForTarget(Function &function, const Target &target) {
       if (call->getIntrinsicID() == Intrinsic::ldexp && !target.hasLdexp) scalings.push_back(call);
   for (IntrinsicInst *call : reverse(scalings))
     expandLdexp(*call);
+  freezeVariableIndices(function);
   if (target.vectorBits == 512) keepJoinedLoadsApart(function);
   if (!target.hasMaskRegisters) MaskWidener().run(function);
 }
