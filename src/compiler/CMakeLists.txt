@@ -37,13 +37,19 @@ target_link_libraries(trefoil_library PRIVATE trefoil_builtins)
 include(frontend/Clang.cmake)
 include(spirv/Tools.cmake)
 
-add_library(trefoil-compiler SHARED library_entry.cpp)
+add_library(trefoil-compiler SHARED allocation_hooks.cpp library_entry.cpp)
 target_link_libraries(trefoil-compiler PRIVATE trefoil_driver)
 # Loading time is mostly relocations and page faults, hence the packed and pruned layout.
 target_link_options(trefoil-compiler PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
   LINKER:--gc-sections,--as-needed,--wrap=__cxa_atexit
   LINKER:-z,pack-relative-relocs,-z,nodelete,-z,noexecstack)
+# Every function that has a hook is wrapped.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS allocation_hooks.cpp)
+file(STRINGS allocation_hooks.cpp hooks REGEX "^TREFOIL_HOOK")
+string(REGEX MATCHALL "TREFOIL_HOOK\\([A-Za-z0-9_]+" hooks "${hooks}")
+list(TRANSFORM hooks REPLACE "TREFOIL_HOOK\\(" "LINKER:--wrap=")
+target_link_options(trefoil-compiler PRIVATE ${hooks})
 # A sanitizer's functions are in the executable, and its reports need the line tables.
 if(NOT TREFOIL_SANITIZE)
   target_link_options(trefoil-compiler PRIVATE LINKER:--no-undefined

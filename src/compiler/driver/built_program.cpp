@@ -7,6 +7,7 @@
 #include "compiler/link/program_binary.h"
 #include "compiler/link/program_variables.h"
 #include "compiler/support/compiler_thread.h"
+#include "compiler/support/job_memory.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Allocator.h>
@@ -17,14 +18,13 @@ namespace {
 std::string generateVariables(const ProgramCode &code, const Toolchain &toolchain) {
   const llvm::StringRef key[] = {"variables", code.digest, toolchain.target.triple};
   if (std::optional<std::string> found = toolchain.cache.find(key)) return std::move(*found);
-  std::string objectFile;
-  runOnCompilerThread([&] {
+  std::string objectFile = runOnCompilerThread([&] {
     llvm::LLVMContext context;
     const std::unique_ptr<llvm::Module> module = loadVariableModule(code.bitcode, context);
     const auto machine = toolchain.target.createMachine(llvm::CodeGenOptLevel::None);
     module->setTargetTriple(machine->getTargetTriple());
     module->setDataLayout(machine->createDataLayout());
-    objectFile = generateCode(*module, *machine, llvm::CodeGenFileType::ObjectFile);
+    return generateCode(*module, *machine, llvm::CodeGenFileType::ObjectFile);
   });
   toolchain.cache.store(key, objectFile);
   return objectFile;
@@ -39,6 +39,7 @@ void runOneWorkItem(CompiledKernel &kernel) {
   auto *scratch =
       static_cast<std::byte *>(memory.Allocate(dispatch.geometry.scratchBytes, kMemoryAlignment));
   runOnCompilerThread([&] {
+    const SharedAllocations shared; // The observer and the kernel outlast this job.
     if (dispatch.observer) dispatch.observer->beforeFirstGroup();
     dispatch.entry(nullptr, &dispatch.geometry, scratch, 0, 1);
     if (dispatch.observer) dispatch.observer->afterLastGroup();

@@ -8,7 +8,7 @@
 #include "compiler/host/check/observe_checks.h"
 #include "compiler/host/host_enqueue.h"
 #include "compiler/jit/loaded_object.h"
-#include "compiler/support/compiler_thread.h"
+#include "compiler/support/job_series.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 
@@ -64,7 +64,7 @@ public:
   Dispatch prepare(const LaunchRequest &request) override {
     std::scoped_lock lock(mutex);
     // The first launch needs the flattened kernel twice: for its traits, and for its code.
-    std::unique_ptr<Compilation> pipeline;
+    JobSeries<Compilation> pipeline;
     if (!traits) loadTraits(pipeline);
     LaunchFacts launch(request, kernelSignature, *traits);
     Effort effort = traits->isDebugged          ? Effort::Normal
@@ -89,7 +89,7 @@ public:
 
 private:
   const Variant &variantFor(const LaunchFacts &launch, Effort effort,
-                            std::unique_ptr<Compilation> &pipeline) {
+                            JobSeries<Compilation> &pipeline) {
     auto fitting = [&](Effort wanted) {
       return find_if(variants, [&](const Variant &variant) {
         return variant.facts.effort == wanted && launch.satisfies(variant.facts);
@@ -106,7 +106,7 @@ private:
   }
 
   /// Gives what the kernel cache has under `key`, or else has `produce` make it.
-  std::string cached(StringRef key, std::unique_ptr<Compilation> &pipeline,
+  std::string cached(StringRef key, JobSeries<Compilation> &pipeline,
                      function_ref<std::string(Compilation &)> produce) const {
     const Target &target = toolchain.target;
     StringRef parts[] = {program->digest,
@@ -122,23 +122,19 @@ private:
     const bool isCacheable = !traits || !traits->isDebugged;
     if (isCacheable && toolchain.settings.dumpDirectory.empty())
       if (std::optional<std::string> found = toolchain.cache.find(parts)) return *found;
-    std::string value;
-    runOnCompilerThread([&] {
-      // A fatal error in LLVM skips this frame, and so leaks what it may have left half changed.
-      std::unique_ptr<Compilation> stages = std::move(pipeline);
+    std::string value = pipeline.run([&](std::unique_ptr<Compilation> &stages) {
       if (!stages) {
         stages = std::make_unique<Compilation>(program->bitcode, kernelSignature, toolchain.target,
                                                toolchain.settings);
         runObserved(sharedSteps(), *stages);
       }
-      value = produce(*stages);
-      pipeline = std::move(stages);
+      return produce(*stages);
     });
     if (isCacheable) toolchain.cache.store(parts, value);
     return value;
   }
 
-  void loadTraits(std::unique_ptr<Compilation> &pipeline) {
+  void loadTraits(JobSeries<Compilation> &pipeline) {
     traits = fromBytes<KernelTraits>(cached(
         "traits", pipeline, [](Compilation &stages) { return bytesOf(stages.traits()).str(); }));
   }
@@ -151,7 +147,7 @@ private:
   }
 
   const Variant &addVariant(const LaunchFacts &launch, Effort effort,
-                            std::unique_ptr<Compilation> &pipeline) {
+                            JobSeries<Compilation> &pipeline) {
     auto earlier = map_to_vector(variants, [](const Variant &variant) { return &variant.facts; });
     Specialization facts = launch.nextVariant(earlier, effort, toolchain.target.naturalWidth());
     std::string bytes = cached(cacheKeyOf(facts), pipeline, [&](Compilation &stages) {

@@ -36,10 +36,10 @@ void requireSizeWithinLimit(const std::string &what, std::string_view text) {
 }
 
 BuildProduct runFrontEnd(const SourceBuild &build, const DiskCache &cache) {
-  BuildProduct product;
-  runOnCompilerThread([&] {
+  return runOnCompilerThread([&] {
     llvm::LLVMContext context;
     CompiledSource compiled = compileSource(build, context);
+    BuildProduct product;
     try {
       product = {encodeBinary(finishProgram(*compiled.module, build.kind)), compiled.log,
                  std::move(compiled.observations)};
@@ -47,8 +47,8 @@ BuildProduct runFrontEnd(const SourceBuild &build, const DiskCache &cache) {
       throw BuildError(error.status, compiled.log + error.what());
     }
     if (!compiled.usesClock) storeBuild(cache, build, product);
+    return product;
   });
-  return product;
 }
 
 std::string withUniformGroups(std::string_view binary) {
@@ -155,14 +155,12 @@ private:
   BuildResult
   fromModule(ProgramKind kind, const CompileOptions &options,
              llvm::function_ref<std::unique_ptr<llvm::Module>(llvm::LLVMContext &)> make) const {
-    std::string binary;
-    runOnCompilerThread([&] {
+    return fromBinary(runOnCompilerThread([&] {
       llvm::LLVMContext context;
       const std::unique_ptr<llvm::Module> module = make(context);
       if (options.uniformGroups) requireUniformGroups(*module);
-      binary = encodeBinary(finishProgram(*module, kind));
-    });
-    return fromBinary(std::move(binary));
+      return encodeBinary(finishProgram(*module, kind));
+    }));
   }
 
   /// Settings that give no toolchain fail each build, where the application can read why.

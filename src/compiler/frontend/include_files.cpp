@@ -1,7 +1,9 @@
 #include "compiler/frontend/include_files.h"
 
+#include "compiler/support/compiler_thread.h"
 #include "compiler/support/digest.h"
 #include "compiler/support/embed.h"
+#include "compiler/support/job_memory.h"
 #include "compiler/support/source_limits.h"
 
 #include <llvm/Support/MemoryBuffer.h>
@@ -72,6 +74,14 @@ struct LoadedFile final : vfs::File {
   std::unique_ptr<MemoryBuffer> text;
 };
 
+/// Closes the file even if memory runs out.
+ErrorOr<std::unique_ptr<MemoryBuffer>> readFile(const Twine &path) try {
+  const UnwindOnFailure unwinding;
+  return MemoryBuffer::getFile(path, false, true, /*IsVolatile=*/true);
+} catch (const std::bad_alloc &) {
+  return std::errc::not_enough_memory;
+}
+
 /// Refuses pipes and devices, which may never end.
 ErrorOr<std::unique_ptr<LoadedFile>> loadFile(const Twine &path) {
   const ErrorOr<vfs::Status> status = vfs::getRealFileSystem()->status(path);
@@ -79,7 +89,8 @@ ErrorOr<std::unique_ptr<LoadedFile>> loadFile(const Twine &path) {
   if (status->isDirectory()) return std::errc::is_a_directory;
   if (!status->isRegularFile()) return std::errc::operation_not_supported;
   if (status->getSize() > kMaxSourceBytes) return std::errc::file_too_large;
-  auto text = MemoryBuffer::getFile(path, false, true, /*IsVolatile=*/true);
+  auto text = readFile(path);
+  if (text.getError() == std::errc::not_enough_memory) abandonJobForLackOfMemory();
   if (!text) return text.getError();
   return std::make_unique<LoadedFile>(*status, std::move(*text));
 }

@@ -6,8 +6,6 @@
 
 #include <llvm/Object/ELF.h>
 
-#include <mutex>
-
 namespace trefoil::compiler {
 
 /// The layouts are those of "JIT Compilation Interface" in gdb's manual.
@@ -34,8 +32,6 @@ struct GdbDescriptor {
 void notifyGdb() { asm volatile("" ::: "memory"); }
 
 namespace {
-
-std::mutex descriptorMutex;
 
 void announce(GdbDescriptor::Action action, GdbCodeEntry *entry) {
   gdbDescriptor.action = action;
@@ -68,14 +64,12 @@ GdbRegistration::GdbRegistration(llvm::StringRef objectFile,
   entry->contents = withAddresses(objectFile, sections);
   entry->objectFile = entry->contents.data();
   entry->bytes = entry->contents.size();
-  const std::scoped_lock lock(descriptorMutex);
   entry->next = std::exchange(gdbDescriptor.first, entry.get());
   if (entry->next) entry->next->previous = entry.get();
   announce(GdbDescriptor::Register, entry.get());
 }
 
 GdbRegistration::~GdbRegistration() {
-  const std::scoped_lock lock(descriptorMutex);
   (entry->previous ? entry->previous->next : gdbDescriptor.first) = entry->next;
   if (entry->next) entry->next->previous = entry->previous;
   announce(GdbDescriptor::Unregister, entry.get());

@@ -7,7 +7,8 @@
 
 namespace trefoil::compiler {
 
-/// While this lives, gdb knows the object's symbols and debug information.
+/// While this lives, gdb knows the object's symbols and debug information. Hold
+/// loadedCodeMutex() to make or destroy one.
 class GdbRegistration {
 public:
   /// `sections` tells where the object's sections were loaded. Throws CompileError.

@@ -2,12 +2,13 @@
 #include "compiler/jit/loaded_object.h"
 
 #include "compiler/jit/gdb_registration.h"
+#include "compiler/jit/object_memory.h"
 #include "compiler/jit/perf_map.h"
 #include "compiler/support/diagnostics.h"
+#include "compiler/support/fork_gate.h"
 
 #include <llvm/ExecutionEngine/JITLink/ELF.h>
 #include <llvm/ExecutionEngine/JITLink/JITLink.h>
-#include <llvm/Support/Process.h>
 
 namespace trefoil::compiler {
 
@@ -20,13 +21,12 @@ struct LoadedObject::State {
     std::uint64_t address, bytes;
   };
 
-  jitlink::InProcessMemoryManager memory{llvm::sys::Process::getPageSizeEstimate()};
-  jitlink::JITLinkMemoryManager::FinalizedAlloc allocation;
+  ObjectMemory memory;
   SymbolTable symbols;
   llvm::StringMap<std::uint64_t> sections;
   std::vector<Function> functions;
   std::optional<GdbRegistration> gdb;
-  bool staysLoaded = false;
+  bool isLinked = false;
   std::string error;
 };
 
@@ -66,7 +66,8 @@ public:
   }
 
   void notifyFinalized(jitlink::JITLinkMemoryManager::FinalizedAlloc allocation) override {
-    state.allocation = std::move(allocation);
+    allocation.release(); // ObjectMemory owns the pages.
+    state.isLinked = true;
   }
 
   void notifyFailed(llvm::Error error) override { state.error = llvm::toString(std::move(error)); }
@@ -76,26 +77,26 @@ private:
   const SymbolTable &imports;
 };
 
-LoadedObject::LoadedObject(llvm::StringRef objectFile, const SymbolTable &imports)
-    : state(std::make_unique<State>()) {
+LoadedObject::LoadedObject(llvm::StringRef objectFile, const SymbolTable &imports) {
+  const std::scoped_lock lock(loadedCodeMutex());
+  auto loaded = std::make_unique<State>(); // If loading fails, this goes before the lock does.
   // The linker frees the graph while it still holds names from the pool, so the pool is kept here.
   const auto names = std::make_shared<llvm::orc::SymbolStringPool>();
   auto graph = orThrow(jitlink::createLinkGraphFromELFObject({objectFile, "kernel"}, names));
-  jitlink::link_ELF(std::move(graph), std::make_unique<State::Context>(*state, imports));
-  if (!state->allocation) throw CompileError("cannot load the kernel's code: " + state->error);
-  if (state->sections.contains(".debug_info")) state->gdb.emplace(objectFile, state->sections);
+  jitlink::link_ELF(std::move(graph), std::make_unique<State::Context>(*loaded, imports));
+  if (loaded->memory.ranOut()) throw std::bad_alloc();
+  if (!loaded->isLinked) throw CompileError("cannot load the kernel's code: " + loaded->error);
+  if (loaded->sections.contains(".debug_info")) loaded->gdb.emplace(objectFile, loaded->sections);
+  state = std::move(loaded);
 }
 
 LoadedObject::~LoadedObject() {
-  state->gdb.reset();
-  if (state->staysLoaded)
-    state->allocation.release();
-  else
-    state->memory.deallocate(std::move(state->allocation), llvm::consumeError);
+  const std::scoped_lock lock(loadedCodeMutex());
+  state.reset();
 }
 
 void LoadedObject::announceToPerf(llvm::StringRef name) {
-  state->staysLoaded = true;
+  state->memory.keepForever();
   for (const auto &[localName, address, bytes] : state->functions)
     addToPerfMap(address, bytes, localName.empty() ? name.str() : name.str() + ":" + localName);
 }

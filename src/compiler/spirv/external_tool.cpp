@@ -3,6 +3,7 @@
 #include "compiler/spirv/external_tool.h"
 
 #include "compiler/spirv/refusal.h"
+#include "compiler/support/job_memory.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/Errno.h>
@@ -124,6 +125,7 @@ std::string describeFailure(llvm::StringRef messages, int status, ToolLimits lim
 ToolResult runTool(llvm::ArrayRef<std::string> command, llvm::StringRef input, ToolLimits limits) {
   if (access(command[0].c_str(), X_OK) != 0)
     refuse("SPIR-V needs the program {}: {}", command[0], llvm::sys::StrError());
+  const UnwindOnFailure unwinding;
   const MemoryFile streams[kStreamCount];
   streams[STDIN_FILENO].write(input);
   const pid_t child = spawn(withLimits(command, limits), streams);

@@ -1,5 +1,7 @@
 #include "compiler/support/compiler_thread.h"
 
+#include "compiler/support/fork_gate.h"
+#include "compiler/support/job_memory.h"
 #include "contract/compiler.h"
 #include "contract/compiler_memory.h"
 
@@ -8,7 +10,6 @@
 #include <cfenv>
 #include <csetjmp>
 #include <csignal>
-#include <mutex>
 #include <pthread.h>
 
 namespace trefoil::compiler {
@@ -16,38 +17,36 @@ namespace {
 
 struct Job {
   llvm::function_ref<void()> body;
+  BlockLedger &blocks;
   std::exception_ptr failure;
   std::jmp_buf exit;
 };
 
 thread_local Job *currentJob = nullptr;
 
-/// Each job holds it for reading and fork() for writing, so that a child never inherits a lock
-/// that LLVM held, or a static variable that it was initialising.
-pthread_rwlock_t forkGate = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
-
-void installHandlers() {
+[[gnu::constructor]] void installHandlers() {
   llvm::install_fatal_error_handler([](void *, const char *reason, bool) {
     abandonJob(std::make_exception_ptr(CompileError(reason)));
   });
   llvm::install_bad_alloc_error_handler(
-      [](void *, const char *, bool) { abandonJob(std::make_exception_ptr(std::bad_alloc())); });
-  pthread_atfork([] { pthread_rwlock_wrlock(&forkGate); }, [] { pthread_rwlock_unlock(&forkGate); },
-                 [] { forkGate = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP; });
+      [](void *, const char *, bool) { abandonJobForLackOfMemory(); });
 }
 
-void *runJob(void *job) {
-  currentJob = static_cast<Job *>(job);
+void *runJob(void *argument) {
+  Job &job = *static_cast<Job *>(argument);
+  currentJob = &job;
   std::fesetenv(FE_DFL_ENV);
-  pthread_rwlock_rdlock(&forkGate);
-  if (setjmp(currentJob->exit) == 0) {
-    try {
-      currentJob->body();
-    } catch (...) {
-      currentJob->failure = std::current_exception();
-    }
+  const ForkDelay forkDelay;
+  JobMemory memory(job.blocks);
+  if (setjmp(job.exit) != 0) {
+    memory.freeAll();
+    return nullptr;
   }
-  pthread_rwlock_unlock(&forkGate);
+  try {
+    job.body();
+  } catch (...) {
+    job.failure = std::current_exception();
+  }
   return nullptr;
 }
 
@@ -63,18 +62,24 @@ sigset_t asynchronousSignals() {
 } // namespace
 
 void abandonJob(std::exception_ptr error) {
-  if (!currentJob) std::rethrow_exception(error);
+  const JobMemory *memory = JobMemory::current();
+  if (!memory || !memory->canBeAbandoned()) std::rethrow_exception(error);
   currentJob->failure = std::move(error);
   std::longjmp(currentJob->exit, 1);
 }
 
-void runOnCompilerThread(llvm::function_ref<void()> body) {
-  if (currentJob) return body();
-  requireMemoryForCompiler();
-  static std::once_flag installed;
-  std::call_once(installed, installHandlers);
+void abandonJobForLackOfMemory() { abandonJob(std::make_exception_ptr(std::bad_alloc())); }
 
-  Job job{.body = body};
+void runOnCompilerThread(llvm::function_ref<void()> body) {
+  if (JobMemory::current()) return body();
+  runOnCompilerThread(*std::make_unique<BlockLedger>(), body);
+}
+
+void runOnCompilerThread(BlockLedger &blocks, llvm::function_ref<void()> body) {
+  if (JobMemory::current()) return body();
+  requireMemoryForCompiler();
+
+  Job job{.body = body, .blocks = blocks};
   const sigset_t blocked = asynchronousSignals();
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);

@@ -3,6 +3,7 @@
 #include "compiler/support/disk_cache.h"
 
 #include "compiler/support/digest.h"
+#include "compiler/support/job_memory.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
@@ -110,6 +111,7 @@ DiskCache::DiskCache(std::string directory, std::uint64_t maxBytes)
 
 std::optional<std::string> DiskCache::find(llvm::ArrayRef<llvm::StringRef> key) const {
   if (directory.empty()) return std::nullopt;
+  const UnwindOnFailure unwinding;
   const std::string name = entryName(key);
   const int file =
       open((directory + '/' + name).c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
@@ -135,14 +137,15 @@ void DiskCache::store(llvm::ArrayRef<llvm::StringRef> key, llvm::StringRef value
   const std::uint64_t keepBytes = maxBytes - maxBytes / 4;
   const std::uint64_t bytes = bytesOnDisk(kDigestBytes + value.size());
   if (directory.empty() || bytes > std::min(keepBytes, largestFileBytes())) return;
+  const UnwindOnFailure unwinding;
   if (fs::create_directories(directory, true, fs::owner_all)) return;
 
   const std::string name = entryName(key);
   const std::string path = directory + '/' + name;
+  const std::string entry = digestOf({name, value}) + value.str();
   std::string temporary = path + ".XXXXXX";
   const int file = mkostemp(temporary.data(), O_CLOEXEC);
   if (file < 0) return;
-  const std::string entry = digestOf({name, value}) + value.str();
   const bool written = write(file, entry.data(), entry.size()) == std::ssize(entry);
   if (close(file) != 0 || !written || rename(temporary.c_str(), path.c_str()) != 0)
     unlink(temporary.c_str());
