@@ -15,6 +15,10 @@
 namespace trefoil::compiler {
 namespace {
 
+/// Enough to start a job with its reserve. More would refuse jobs for which malloc has room left
+/// from earlier ones.
+constexpr std::size_t kStartingHeapBytes = 32 << 20;
+
 struct Job {
   llvm::function_ref<void()> body;
   BlockLedger &blocks;
@@ -34,7 +38,10 @@ thread_local Job *currentJob = nullptr;
 
 void *runJob(void *argument) {
   Job &job = *static_cast<Job *>(argument);
+  // A library's thread-local variables are allocated at their first use, and a failure there ends
+  // the process. So use ours, and those that the C++ library needs to throw, while there is memory.
   currentJob = &job;
+  [[maybe_unused]] const volatile int exceptions = std::uncaught_exceptions();
   std::fesetenv(FE_DFL_ENV);
   const ForkDelay forkDelay;
   JobMemory memory(job.blocks);
@@ -77,7 +84,7 @@ void runOnCompilerThread(llvm::function_ref<void()> body) {
 
 void runOnCompilerThread(BlockLedger &blocks, llvm::function_ref<void()> body) {
   if (JobMemory::current()) return body();
-  requireMemoryForCompiler();
+  requireMemoryForCompiler(kStartingHeapBytes);
 
   Job job{.body = body, .blocks = blocks};
   const sigset_t blocked = asynchronousSignals();

@@ -169,9 +169,11 @@ TEST_F(FailedBuild, ASmallBuildWorksAfterOneThatMetTheCapOnAddressSpace) {
     const rlim_t bytes = (Guest::processStatus("VmSize:") << 10) + (600 << 20);
     const rlimit cap{bytes, bytes};
     ASSERT_EQ(setrlimit(RLIMIT_AS, &cap), 0);
-    const Program large = createProgram("constant int table[40000000] = {[39999999] = 1};" +
+    const Program large = createProgram("constant int table[20000000] = {[19999999] = 1};" +
                                         kernelWith("out[0] = table[out[1]];"));
+    const long before = heapKib();
     EXPECT_EQ(tryBuild(large), CL_OUT_OF_HOST_MEMORY);
+    EXPECT_LT(heapKib() - before, 100);
     EXPECT_EQ(valueOf("2"), 2);
   });
 }
