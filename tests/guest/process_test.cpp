@@ -50,6 +50,10 @@ TEST_F(Guest, SignalHandlersAndTheLocaleStayAsTheyWere) {
     const std::string locale = std::setlocale(LC_ALL, "C.UTF-8");
     const auto before = handlers();
     EXPECT_TRUE(kernelWorks());
+    // This writes a copy of the source for gdb, if it is one that has not been seen.
+    const std::string unseen =
+        "kernel void f(void) {} // " + std::to_string(std::random_device()());
+    run(build(unseen, "-g"), {.global = 1});
     EXPECT_EQ(handlers(), before);
     EXPECT_EQ(std::setlocale(LC_ALL, nullptr), locale);
   });

@@ -1,6 +1,7 @@
 #include "compiler/debug/source_copies.h"
 
 #include "compiler/support/digest.h"
+#include "compiler/support/whole_file.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
@@ -61,10 +62,7 @@ std::string writeSourceCopies(const std::map<std::string, std::string> &files) {
   if (!makeOwnFolder(folder)) return kNowhere;
   for (const auto &[name, text] : files)
     if (const std::string file = (Twine(folder) + "/" + name).str(); !fs::exists(file))
-      consumeError(writeToOutput(file, [&](raw_ostream &out) {
-        out << text;
-        return Error::success();
-      }));
+      std::ignore = writeWholeFile(file, text);
   if (isNew) removeOldFolders(root);
   return folder;
 }

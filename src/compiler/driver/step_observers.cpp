@@ -1,6 +1,7 @@
 #include "compiler/driver/step_observers.h"
 
 #include "compiler/jit/code_generator.h"
+#include "compiler/support/whole_file.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -13,14 +14,12 @@ namespace {
 void dump(const Compilation &c, StringRef suffix, function_ref<void(raw_ostream &)> write) {
   const std::string &directory = c.settings.dumpDirectory;
   const std::string path = (directory + "/" + c.signature.name + "." + suffix).str();
-  Error error = errorCodeToError(sys::fs::create_directories(directory));
-  // Through a temporary file, as another thread may be writing another variant.
-  if (!error)
-    error = writeToOutput(path, [&](raw_ostream &file) {
-      write(file);
-      return Error::success();
-    });
-  if (error) errs() << "trefoil: cannot write " + path + ": " + toString(std::move(error)) + "\n";
+  std::string text;
+  raw_string_ostream stream(text);
+  write(stream);
+  std::error_code error = sys::fs::create_directories(directory);
+  if (!error) error = writeWholeFile(path, text); // Another thread may be writing another variant.
+  if (error) errs() << "trefoil: cannot write " + path + ": " + error.message() + "\n";
 }
 
 } // namespace

@@ -4,6 +4,7 @@
 
 #include "compiler/support/digest.h"
 #include "compiler/support/job_memory.h"
+#include "compiler/support/whole_file.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
@@ -141,14 +142,7 @@ void DiskCache::store(llvm::ArrayRef<llvm::StringRef> key, llvm::StringRef value
   if (fs::create_directories(directory, true, fs::owner_all)) return;
 
   const std::string name = entryName(key);
-  const std::string path = directory + '/' + name;
-  const std::string entry = digestOf({name, value}) + value.str();
-  std::string temporary = path + ".XXXXXX";
-  const int file = mkostemp(temporary.data(), O_CLOEXEC);
-  if (file < 0) return;
-  const bool written = write(file, entry.data(), entry.size()) == std::ssize(entry);
-  if (close(file) != 0 || !written || rename(temporary.c_str(), path.c_str()) != 0)
-    unlink(temporary.c_str());
+  std::ignore = writeWholeFile(directory + '/' + name, digestOf({name, value}) + value.str());
   if (isScanDue(directory, bytes, maxBytes)) prune(directory, keepBytes);
 }
 
