@@ -124,6 +124,18 @@ TEST_F(FailedBuild, AnAllocationMayFailAnywhereInGeneratingCode) {
   expectFailuresCostNothing([&] { return tryLaunch(loadAndBuild(binary)); });
 }
 
+// LLVM cannot select another processor's instruction.
+TEST_F(FailedBuild, AFatalErrorOfTheCodeGeneratorCostsNoMemory) {
+  const Program program = buildProgram(R"(int f(void) __asm__("llvm.amdgcn.workitem.id.x");)" +
+                                       kernelWith("*out = f();"));
+  EXPECT_EQ(tryLaunch(program), CL_OUT_OF_RESOURCES);
+  const long before = heapKib();
+  for (int round = 0; round < 3; ++round)
+    EXPECT_EQ(tryLaunch(loadAndBuild(binaryOf(program))), CL_OUT_OF_RESOURCES);
+  EXPECT_LT(heapKib() - before, 100);
+  EXPECT_EQ(resultOf(source), 7);
+}
+
 TEST_F(FailedBuild, ThreadsWhoseBuildsFailDoNotDisturbEachOther) {
   const std::string refused = kernelWith("*out = 1" + repeat("+1", 60'000) + ";");
   std::array<std::jthread, 4> threads;
