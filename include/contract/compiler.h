@@ -69,6 +69,8 @@ public:
   virtual Dispatch prepare(const LaunchRequest &request) = 0;
   /// The local size that the kernel sees if the request has none. Reads no argument.
   virtual Size3 suggestLocalSize(const LaunchRequest &request) const = 0;
+  /// The kernel asks for no id of a later dimension. Throws CompileError.
+  virtual unsigned idDimensions() = 0;
 };
 
 enum class ProgramKind : std::uint8_t { Object, Library, Executable };

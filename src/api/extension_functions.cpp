@@ -2,6 +2,7 @@
 
 #include "api/command_buffer_calls.h"
 #include "api/entry.h"
+#include "api/kernel_groups.h"
 #include "api/settings_calls.h"
 
 #include <CL/cl_trefoil.h>
@@ -16,6 +17,7 @@ void *findFunction(std::string_view name) {
       TREFOIL_FUNCTION(clGetKernelSuggestedLocalWorkSizeKHR),
       TREFOIL_FUNCTION(clSetKernelArgDevicePointerEXT),
       TREFOIL_FUNCTION(clGetSettingsTREFOIL),
+      TREFOIL_FUNCTION(clGetKernelIdDimensionsTREFOIL),
 
       // Extensions that became core functions with the same parameters
       {"clCreateCommandQueueWithPropertiesKHR",

@@ -1,4 +1,6 @@
 // Queries about the work-groups and sub-groups of a kernel.
+#include "api/kernel_groups.h"
+
 #include "api/entry.h"
 #include "api/range.h"
 #include "api/reply.h"
@@ -146,5 +148,14 @@ cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue queueHandle, cl_ker
     requirePointer(suggested, "suggested_local_work_size");
     kernel.arguments().requireAllSet();
     std::copy_n(kernel.suggestLocalSize(queue.device(), range).begin(), dimensions, suggested);
+  });
+}
+
+cl_int trefoil::clGetKernelIdDimensionsTREFOIL(cl_kernel handle, cl_device_id device,
+                                               cl_uint *dimensions) {
+  return apiCall(__func__, handle, [&] {
+    const auto &kernel = unwrap<Kernel>(handle);
+    requirePointer(dimensions, "dimensions");
+    *dimensions = kernel.idDimensions(unwrap<Device>(device));
   });
 }

@@ -53,14 +53,6 @@ std::string captureStderr(const fs::path &file, auto body) {
   return readFile(file);
 }
 
-/// The dimensions that a report says its launch was short of, or 0.
-std::size_t dimensionsWantedBy(std::string_view report) {
-  constexpr std::string_view kRemark = " uses ids of ";
-  report = report.substr(0, report.find('\n', report.find('\n') + 1)); // Source lines follow.
-  const std::size_t at = report.find(kRemark);
-  return at == report.npos ? 0 : report[at + kRemark.size()] - '0';
-}
-
 /// One file on its way through the driver. Its OpenCL objects end with the process.
 class Compilation {
 public:
@@ -76,7 +68,7 @@ public:
 
   /// Prints the log, and returns whether the file is free of errors.
   bool build() {
-    const cl_int status = buildInto(program_);
+    const cl_int status = createAndBuild();
     if (!program_) return printLastError();
     std::string log = withFileName(
         queryText(clGetProgramBuildInfo, program_, driver_.device, CL_PROGRAM_BUILD_LOG));
@@ -100,10 +92,7 @@ public:
   bool showKernels(std::string &output) {
     bool succeeded = true;
     for (const std::string &name : chosenKernels()) {
-      std::optional<Sample> sample = record(program_, name, /*fewestDimensions=*/1);
-      if (sample && options_.launch.globalSize.empty())
-        if (const std::size_t dimensions = dimensionsWantedBy(sample->report))
-          sample = record(secondProgram(), name, dimensions);
+      const std::optional<Sample> sample = record(name);
       succeeded &= sample.has_value();
       if (!sample) continue;
       output += fmt::format("# {}: {}\n", name, sample->launch);
@@ -121,20 +110,14 @@ private:
     std::string launch, report;
   };
 
-  cl_int buildInto(cl_program &program) const {
+  cl_int createAndBuild() {
     cl_int status = CL_SUCCESS;
     const char *text = source_.c_str();
     const size_t bytes = source_.size();
-    program = isSpirv(source_) ? clCreateProgramWithIL(context_, text, bytes, &status)
-                               : clCreateProgramWithSource(context_, 1, &text, &bytes, &status);
+    program_ = isSpirv(source_) ? clCreateProgramWithIL(context_, text, bytes, &status)
+                                : clCreateProgramWithSource(context_, 1, &text, &bytes, &status);
     if (status != CL_SUCCESS) return status;
-    return clBuildProgram(program, 0, nullptr, buildOptions(options_).c_str(), nullptr, nullptr);
-  }
-
-  /// A kernel's code also depends on its earlier launches, so a second try needs a fresh kernel.
-  cl_program secondProgram() {
-    if (!secondProgram_) check(buildInto(secondProgram_), "clBuildProgram");
-    return secondProgram_;
+    return clBuildProgram(program_, 0, nullptr, buildOptions(options_).c_str(), nullptr, nullptr);
   }
 
   std::string withFileName(std::string text) const {
@@ -164,12 +147,11 @@ private:
   }
 
   /// Prints the cause if it fails.
-  std::optional<Sample> record(cl_program program, const std::string &name,
-                               std::size_t fewestDimensions) {
+  std::optional<Sample> record(const std::string &name) {
     cl_int status = CL_SUCCESS;
-    cl_kernel kernel = clCreateKernel(program, name.c_str(), &status);
+    cl_kernel kernel = clCreateKernel(program_, name.c_str(), &status);
     check(status, "clCreateKernel");
-    const SampleLaunch launch(driver_, kernel, options_.launch, fewestDimensions);
+    const SampleLaunch launch(driver_, kernel, options_.launch);
     givenArguments_.insert(launch.givenArguments().begin(), launch.givenArguments().end());
     std::string report = captureStderr(folder_ / "report", [&] { status = launch.record(); });
     if (status == CL_SUCCESS) return Sample{launch.describe(), std::move(report)};
@@ -182,7 +164,7 @@ private:
   fs::path folder_; ///< Needed only to show kernels.
   Driver driver_;
   cl_context context_ = nullptr;
-  cl_program program_ = nullptr, secondProgram_ = nullptr;
+  cl_program program_ = nullptr;
   std::set<std::string> givenArguments_;
   std::string lastError_;
 };

@@ -1,6 +1,7 @@
 #include "tools/sample_launch.h"
 
 #include <CL/cl_trefoil_command_buffer.h>
+#include <CL/cl_trefoil_kernel.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -35,21 +36,28 @@ bool fitsIn(std::int64_t value, std::size_t bytes) {
 
 } // namespace
 
-SampleLaunch::SampleLaunch(const Driver &driver, cl_kernel kernel, const LaunchOptions &options,
-                           std::size_t fewestDimensions)
+SampleLaunch::SampleLaunch(const Driver &driver, cl_kernel kernel, const LaunchOptions &options)
     : driver_(driver), kernel_(kernel),
       context_(query<cl_context>(clGetKernelInfo, kernel, CL_KERNEL_CONTEXT)), options_(options) {
-  chooseRange(fewestDimensions);
+  chooseRange();
   const auto arguments = query<cl_uint>(clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS);
   for (cl_uint index = 0; index < arguments; ++index)
     setArgument(index);
 }
 
-void SampleLaunch::chooseRange(std::size_t fewestDimensions) {
+std::size_t SampleLaunch::idDimensions() const {
+  cl_uint dimensions = 1;
+  // If this fails, so does the launch, which tells why.
+  driver_.function<clGetKernelIdDimensionsTREFOIL_t>("clGetKernelIdDimensionsTREFOIL")(
+      kernel_, driver_.device, &dimensions);
+  return dimensions;
+}
+
+void SampleLaunch::chooseRange() {
   std::vector<std::size_t> &global = options_.globalSize, &local = options_.localSize;
   const auto required = query<std::array<size_t, 3>>(
       clGetKernelWorkGroupInfo, kernel_, driver_.device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE);
-  std::size_t dimensions = std::max({global.size(), local.size(), fewestDimensions});
+  std::size_t dimensions = std::max(global.empty() ? idDimensions() : global.size(), local.size());
   if (local.empty() && required[0] != 0) {
     dimensions = std::max<std::size_t>(dimensions, required[2] > 1 ? 3 : required[1] > 1 ? 2 : 1);
     local.assign(required.begin(), required.begin() + dimensions);

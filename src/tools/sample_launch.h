@@ -12,8 +12,7 @@ namespace trefoil::tool {
 class SampleLaunch {
 public:
   /// The program was built with -cl-kernel-arg-info.
-  SampleLaunch(const Driver &driver, cl_kernel kernel, const LaunchOptions &options,
-               std::size_t fewestDimensions);
+  SampleLaunch(const Driver &driver, cl_kernel kernel, const LaunchOptions &options);
 
   /// Such as "global size 1024x1024, local size 16x16".
   std::string describe() const;
@@ -23,7 +22,8 @@ public:
   cl_int record() const;
 
 private:
-  void chooseRange(std::size_t fewestDimensions);
+  std::size_t idDimensions() const;
+  void chooseRange();
   void setArgument(cl_uint index);
   void setValue(cl_uint index);
   cl_mem newImage(std::string_view type) const;

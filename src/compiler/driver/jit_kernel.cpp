@@ -87,6 +87,12 @@ public:
     return chooseLocalSize(request, kernelSignature);
   }
 
+  unsigned idDimensions() override {
+    std::scoped_lock lock(mutex);
+    if (JobSeries<Compilation> pipeline; !traits) loadTraits(pipeline);
+    return traits->idDimensions;
+  }
+
 private:
   const Variant &variantFor(const LaunchFacts &launch, Effort effort,
                             JobSeries<Compilation> &pipeline) {

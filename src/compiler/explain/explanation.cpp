@@ -64,7 +64,6 @@ SmallVector<std::string> listRemarks(const KernelTraits &traits, const Specializ
   if (!plan.alwaysFull) remarks.emplace_back("some gangs may have idle lanes");
   for (auto [dimension, size] : enumerate(facts.globalSize))
     if (size > 1) remarks.push_back(formatv("get_global_size({0}) = {1}", dimension, size));
-  // `trefoil compile` reads this one.
   if (traits.idDimensions > 1 && facts.globalSize[traits.idDimensions - 1] == 1)
     remarks.push_back(
         formatv("uses ids of {0} dimensions, but the last has size 1", traits.idDimensions));

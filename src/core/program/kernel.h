@@ -39,6 +39,8 @@ public:
   void requireValidRange(const Device &device, const NdRange &range) const;
   /// What `launch` chooses for a range that is not empty, and has no local size.
   Size3 suggestLocalSize(const Device &device, const NdRange &range) const;
+  /// The kernel asks for no id of a later dimension.
+  unsigned idDimensions(const Device &device) const { return codeFor(device)->idDimensions(); }
 
   /// Captures the arguments, and generates code if none fits. Null for an empty range. A recorded
   /// launch is expected to run many times.
