@@ -10,11 +10,9 @@ namespace trefoil {
 
 /// Each block that a program enqueues is one of its kernels, with a name that no source can give.
 /// Blocks are numbered from 0, in the program's order. Their first argument is a constant pointer
-/// to what they have captured. Then come their local pointers.
+/// to what they have captured. Then come their local pointers. The last arguments repeat captured
+/// integers and global pointers, so that a launch can be specialised on them.
 inline constexpr std::string_view kBlockPrefix = "block.";
-/// The last arguments repeat captured integers and global pointers, so that a launch can be
-/// specialised on them. Each is named by this and its offset among the captures.
-inline constexpr std::string_view kCapturePrefix = "capture at byte ";
 
 /// OpenCL C's ndrange_t. A local size of 0 leaves the choice to the driver.
 struct ChildRange {

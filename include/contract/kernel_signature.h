@@ -38,6 +38,7 @@ struct ArgumentSignature {
   bool isConst = false;
   bool isRestrict = false;
   bool isVolatile = false;
+  std::uint64_t captureOffset = 0; ///< If it repeats what a block has captured, where that lies.
 };
 
 struct KernelSignature {

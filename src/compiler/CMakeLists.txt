@@ -23,7 +23,7 @@ trefoil_compiler_room(jit        USES host support target)
 # The three tools.
 trefoil_compiler_room(check      USES host ir prepare)
 trefoil_compiler_room(debug      USES ir reshape support)
-trefoil_compiler_room(explain    USES analysis host ir plan specialize target)
+trefoil_compiler_room(explain    USES analysis host ir plan target)
 
 trefoil_compiler_room(driver     USES support target ir host analysis frontend spirv link prepare
                                       specialize plan reshape workgroup vectorize jit check debug

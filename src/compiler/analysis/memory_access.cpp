@@ -1,6 +1,7 @@
 #include "compiler/analysis/memory_access.h"
 
 #include "compiler/ir/kernel_aliasing.h"
+#include "compiler/ir/markers.h"
 #include "compiler/ir/primitives.h"
 
 #include <llvm/Analysis/ValueTracking.h>

@@ -26,9 +26,6 @@ struct MemoryAccess {
 /// Buffers up to this size make accesses near.
 inline constexpr std::uint64_t kSmallBufferBytes = std::uint64_t(1) << 30;
 
-/// Marks a function whose gang's frame is larger than that.
-inline constexpr llvm::StringLiteral kLargeFrameAttribute = "trefoil-large-frame";
-
 /// Whether all that `pointer` can reach lies within 2 GiB of where its arithmetic starts, so that
 /// the low 32 bits of an offset decide the address.
 bool isNear(const llvm::Value *pointer, bool smallBuffers);

@@ -97,8 +97,8 @@ public:
   uint64_t gather(Function &function) {
     if (auto known = sizes.find(&function); known != sizes.end()) return known->second;
     // Image functions keep within their images by themselves.
-    if (function.isDeclaration() || function.hasFnAttribute(Attribute::NoInline) ||
-        movesPacket(function) || (!isProgram(function) && function.getName().contains("ocl_image")))
+    if (function.isDeclaration() || asLaneCall(function) || movesPacket(function) ||
+        (!isProgram(function) && function.getName().contains("ocl_image")))
       return 0;
     if (isProgram(function)) prepare(function);
 

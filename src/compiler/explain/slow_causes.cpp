@@ -6,7 +6,6 @@
 #include "compiler/ir/lane_operations.h"
 #include "compiler/ir/markers.h"
 #include "compiler/ir/primitives.h"
-#include "compiler/specialize/retry_loops.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
@@ -191,17 +190,17 @@ SlowSpot SlowCauses::ofLaneByLane(const Instruction &instruction) const {
   const auto *call = dyn_cast<CallInst>(&instruction);
   StringRef callee = call ? call->getCalledOperand()->getName() : "";
   callee.consume_front("trefoil_"); // The driver's side of a built-in function.
-  if (callee.starts_with("printf"))
+  if (asLaneCall(instruction) == LaneCall::Printf)
     return {"lane-by-lane call of printf", "each work-item prints its own text",
             "print from one work-item, under a condition on its id"};
-  if (callee.starts_with(kRetryLoopName))
+  if (asLaneCall(instruction) == LaneCall::RetryLoop)
     return {"lane-by-lane compare-and-swap loop", "lanes would spoil each other's attempts",
             "combine values in private or local memory first"};
   if (callee == kHostTrapSymbol) return {"rare lane-by-lane call", "a trap names its work-item"};
   if (isa<MemIntrinsic>(instruction))
     return {"lane-by-lane copy", "a block of memory is moved as a whole",
             "copy the elements in a loop"};
-  if (call && call->hasFnAttr(Attribute::Cold) && call->doesNotAccessMemory())
+  if (asLaneCall(instruction) == LaneCall::SlowPath)
     return {"rare lane-by-lane call", "unusual arguments, such as huge angles, take a slow path",
             "keep the arguments in their usual range"};
   return {"lane-by-lane " + (call ? "call of " + callee.str() : instruction.getOpcodeName()),

@@ -1,5 +1,7 @@
 #include "compiler/explain/slow_spots.h"
 
+#include "compiler/ir/markers.h"
+
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Support/FormatVariadic.h>
 
@@ -12,9 +14,8 @@ namespace {
 bool wouldRunLaneByLane(const Instruction &instruction, const LaneShapes &shapes) {
   if (const auto *update = dyn_cast<AtomicRMWInst>(&instruction))
     return !shapes.isUniform(update->getPointerOperand());
-  const auto *call = dyn_cast<CallInst>(&instruction);
   return isa<AtomicCmpXchgInst>(instruction) ||
-         (call && call->hasFnAttr(Attribute::NoInline) && !shapes.isUniform(call));
+         (asLaneCall(instruction) && !shapes.isUniform(&instruction));
 }
 
 } // namespace

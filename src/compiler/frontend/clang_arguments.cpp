@@ -1,6 +1,7 @@
 #include "compiler/frontend/clang_arguments.h"
 
 #include "compiler/frontend/include_files.h"
+#include "compiler/ir/spir.h"
 #include "compiler/support/source_limits.h"
 #include "contract/capabilities.h"
 
@@ -63,9 +64,9 @@ void requestDebugInfo(DebugInfo debugInfo, std::vector<std::string> &arguments) 
 std::vector<std::string> clangArguments(const CompileOptions &options, DebugInfo debugInfo,
                                         BuiltinChoice builtins) {
   std::vector<std::string> arguments = {
-      "-triple", "spir64-unknown-unknown", "-nostdsysteminc", "-nobuiltininc",
-      "-cl-kernel-arg-info", "-cl-fp32-correctly-rounded-divide-sqrt", "-ferror-limit", "50",
-      "-fbracket-depth", std::to_string(kMaxBracketDepth), "-Wno-unknown-warning-option",
+      "-triple", spir::kTriple, "-nostdsysteminc", "-nobuiltininc", "-cl-kernel-arg-info",
+      "-cl-fp32-correctly-rounded-divide-sqrt", "-ferror-limit", "50", "-fbracket-depth",
+      std::to_string(kMaxBracketDepth), "-Wno-unknown-warning-option",
       // No pass runs here. The level only makes Clang mark lifetimes and emit inline functions.
       "-O2",
       // Real kernels read memory through other types, overflow signed integers, and pass

@@ -1,5 +1,6 @@
 #include "compiler/ir/kernel_aliasing.h"
 
+#include "compiler/ir/markers.h"
 #include "compiler/ir/primitives.h"
 #include "contract/kernel_abi.h"
 

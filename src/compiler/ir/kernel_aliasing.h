@@ -34,9 +34,6 @@ public:
   static llvm::AnalysisKey Key;
 };
 
-/// Marks the parameters that point to an ImageDescriptor.
-inline constexpr llvm::StringLiteral kImageAttribute = "trefoil-image";
-
 /// The image parameter whose pixels `object` is the start of, or null.
 const llvm::Argument *imageOfPixels(const llvm::Value *object);
 

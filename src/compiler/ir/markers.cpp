@@ -1,5 +1,7 @@
 #include "compiler/ir/markers.h"
 
+#include <llvm/IR/Instructions.h>
+
 using namespace llvm;
 
 namespace trefoil::compiler {
@@ -7,8 +9,36 @@ namespace {
 
 constexpr StringLiteral kUniformGroupsMetadata = "trefoil.uniform_groups";
 constexpr StringLiteral kProgramPrefix = "program.";
+constexpr StringLiteral kCapturePrefix = "capture at byte ";
+constexpr StringLiteral kLaneCallAttribute = "trefoil-lane-call";
+// In the order of `LaneCall`.
+constexpr StringLiteral kLaneCallNames[] = {"slow-path", "protocol", "printf", "retry-loop"};
 
 } // namespace
+
+void markLaneCall(Function &function, LaneCall reason) {
+  function.addFnAttr(kLaneCallAttribute, kLaneCallNames[size_t(reason)]);
+}
+
+std::optional<LaneCall> asLaneCall(const Function &function) {
+  const auto *found =
+      find(kLaneCallNames, function.getFnAttribute(kLaneCallAttribute).getValueAsString());
+  if (found == std::end(kLaneCallNames)) return std::nullopt;
+  return LaneCall(found - std::begin(kLaneCallNames));
+}
+
+std::optional<LaneCall> asLaneCall(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  return call && call->getCalledFunction() ? asLaneCall(*call->getCalledFunction()) : std::nullopt;
+}
+
+std::string captureName(uint64_t offset) { return (kCapturePrefix + Twine(offset)).str(); }
+
+std::optional<uint64_t> captureOffsetIn(StringRef name) {
+  uint64_t offset = 0;
+  if (!name.consume_front(kCapturePrefix) || name.getAsInteger(10, offset)) return std::nullopt;
+  return offset;
+}
 
 void requireUniformGroups(Module &module) {
   module.getOrInsertNamedMetadata(kUniformGroupsMetadata)

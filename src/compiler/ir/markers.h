@@ -3,10 +3,37 @@
 
 #include <llvm/IR/Module.h>
 
+#include <optional>
+
 namespace trefoil::compiler {
 
 /// Metadata on a program's functions: "file:line:column", for errors that are found later.
 inline constexpr llvm::StringLiteral kLocationMetadata = "trefoil.location";
+
+/// Marks the parameters that point to an ImageDescriptor.
+inline constexpr llvm::StringLiteral kImageAttribute = "trefoil-image";
+
+/// Marks a function whose gang's frame is larger than kSmallBufferBytes.
+inline constexpr llvm::StringLiteral kLargeFrameAttribute = "trefoil-large-frame";
+
+/// Why a function is never inlined, so that lanes call it one after the other. Such a function has
+/// no barrier, and asks for no id.
+enum class LaneCall : std::uint8_t {
+  SlowPath,  ///< A built-in function needs it only for rare arguments.
+  Protocol,  ///< Each lane must be done with it before the next starts, as with a pipe.
+  Printf,    ///< It hands one call's values to the host.
+  RetryLoop, ///< It repeats a compare-and-swap until that succeeds.
+};
+
+void markLaneCall(llvm::Function &function, LaneCall reason);
+std::optional<LaneCall> asLaneCall(const llvm::Function &function);
+/// Of the function that `instruction` calls, if any.
+std::optional<LaneCall> asLaneCall(const llvm::Instruction &instruction);
+
+/// The name of a block's argument that repeats the bytes at `offset` among its captures. Stored
+/// binaries have no other place for the number.
+std::string captureName(std::uint64_t offset);
+std::optional<std::uint64_t> captureOffsetIn(llvm::StringRef name);
 
 /// Forbids non-uniform groups for the kernels of every program that `module` becomes part of.
 void requireUniformGroups(llvm::Module &module);

@@ -8,6 +8,18 @@
 
 namespace trefoil::compiler::spir {
 
+inline constexpr const char *kTriple = "spir64-unknown-unknown";
+
+/// On a kernel: "true" if the local size must divide the global size.
+inline constexpr llvm::StringLiteral kUniformGroupsAttribute = "uniform-work-group-size";
+
+/// Metadata of a kernel, each with one string for each argument.
+inline constexpr llvm::StringLiteral kArgumentNames = "kernel_arg_name",
+                                     kArgumentTypes = "kernel_arg_type",
+                                     kArgumentBaseTypes = "kernel_arg_base_type",
+                                     kArgumentQualifiers = "kernel_arg_type_qual",
+                                     kArgumentAccess = "kernel_arg_access_qual";
+
 inline bool isImage(const llvm::Type *type) {
   return type->isTargetExtTy() && type->getTargetExtName() == "spirv.Image";
 }

@@ -1,6 +1,7 @@
 #include "compiler/library/printf_lowering.h"
 
 #include "compiler/host/host_printf.h"
+#include "compiler/ir/markers.h"
 #include "compiler/ir/spir.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -30,7 +31,7 @@ Value *widenToWord(IRBuilder<> &builder, Value *element) {
 
 Function *definePrinter(Module &module, FunctionType *type) {
   Function *printer = Function::Create(type, GlobalValue::InternalLinkage, "printf.call", module);
-  printer->addFnAttr(Attribute::NoInline);
+  markLaneCall(*printer, LaneCall::Printf);
   printer->setDoesNotThrow();
   IRBuilder<> builder(BasicBlock::Create(module.getContext(), "", printer));
 

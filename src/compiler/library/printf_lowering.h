@@ -9,7 +9,7 @@ bool isPrintf(const llvm::Function &declaration);
 
 /// Replaces variadic calls of printf.
 ///
-/// Guarantees: Each is a plain call of a `noinline` function, which hands the values and their
+/// Guarantees: Each is a plain call of a LaneCall::Printf, which hands the values and their
 ///             real types to hostPrintf.
 /// Why:        The host can then check the format against the arguments. Out of line, the values
 ///             are packed on the thread's stack, and the vectorizer sees no private array.

@@ -1,6 +1,8 @@
 #include "compiler/link/block_kernel.h"
 
 #include "compiler/ir/address_spaces.h"
+#include "compiler/ir/markers.h"
+#include "compiler/ir/spir.h"
 #include "contract/device_enqueue.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -64,16 +66,16 @@ void describeArguments(Function &kernel, ArrayRef<Capture> captures) {
   auto describe = [&](StringRef kind, StringRef ofFirst, StringRef ofOthers) {
     SmallVector<Metadata *> texts(kernel.arg_size(), MDString::get(context, ofOthers));
     texts.front() = MDString::get(context, ofFirst);
-    if (kind == "kernel_arg_name")
+    if (kind == spir::kArgumentNames)
       for (auto [text, capture] : zip(reverse(texts), reverse(captures)))
-        text = MDString::get(context, (kCapturePrefix + Twine(capture.first)).str());
+        text = MDString::get(context, captureName(capture.first));
     kernel.setMetadata(kind, MDNode::get(context, texts));
   };
-  describe("kernel_arg_name", "captures", "local");
-  describe("kernel_arg_type", "void*", "");
-  describe("kernel_arg_base_type", "void*", "");
-  describe("kernel_arg_type_qual", "const", "");
-  describe("kernel_arg_access_qual", "none", "none");
+  describe(spir::kArgumentNames, "captures", "local");
+  describe(spir::kArgumentTypes, "void*", "");
+  describe(spir::kArgumentBaseTypes, "void*", "");
+  describe(spir::kArgumentQualifiers, "const", "");
+  describe(spir::kArgumentAccess, "none", "none");
 }
 
 void readCapturesFromArguments(Function &kernel, ArrayRef<Capture> captures) {
@@ -121,8 +123,8 @@ void addBlockKernel(Function &entry, unsigned number) {
   kernel->setCallingConv(CallingConv::SPIR_KERNEL);
   kernel->setDoesNotThrow();
   kernel->setConvergent();
-  const Attribute uniform = entry.getFnAttribute(kUniformGroupsAttribute);
-  kernel->addFnAttr(kUniformGroupsAttribute,
+  const Attribute uniform = entry.getFnAttribute(spir::kUniformGroupsAttribute);
+  kernel->addFnAttr(spir::kUniformGroupsAttribute,
                     uniform.isValid() ? uniform.getValueAsString() : "false");
   describeArguments(*kernel, captures);
 

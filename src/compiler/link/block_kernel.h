@@ -4,8 +4,6 @@
 
 namespace trefoil::compiler {
 
-inline constexpr llvm::StringLiteral kUniformGroupsAttribute = "uniform-work-group-size";
-
 /// Whether the function takes what the entry of a block does: a literal, and local pointers.
 bool hasBlockParameters(const llvm::Function &function);
 

@@ -170,7 +170,7 @@ void normalizeBlocks(Module &module) {
     if (hasBlockParameters(function) && function.hasAddressTaken())
       entries.push_back(&function);
     else
-      uniformGroups = function.getFnAttribute(kUniformGroupsAttribute);
+      uniformGroups = function.getFnAttribute(spir::kUniformGroupsAttribute);
   }
   for (Function *entry : entries) {
     entry->setCallingConv(CallingConv::SPIR_FUNC);

@@ -8,7 +8,6 @@
 #include "compiler/support/diagnostics.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/Linker/IRMover.h>
 
@@ -37,15 +36,21 @@ void hideProgramNames(Module &module) {
     if (auto *function = dyn_cast<Function>(&value)) {
       function->removeFnAttr(Attribute::OptimizeNone);
       function->removeFnAttr(Attribute::NoInline);
-      for (Instruction &instruction : instructions(function))
-        if (auto *call = dyn_cast<CallInst>(&instruction)) call->removeFnAttr(Attribute::NoInline);
     }
   }
 }
 
+/// OpenCL C has no other way than `noinline` for the library to ask for such a call.
+void markLibraryLaneCalls(Module &module) {
+  for (Function &function : module)
+    if (function.hasFnAttribute(Attribute::NoInline) && !function.isDeclaration())
+      markLaneCall(function,
+                   function.doesNotAccessMemory() ? LaneCall::SlowPath : LaneCall::Protocol);
+}
+
 /// Clang marks every function as convergent, which bars optimisations that only barriers must fear.
 bool isFreeOfBarriers(const Function &function) {
-  return function.doesNotAccessMemory() || function.hasFnAttribute(Attribute::NoInline);
+  return function.doesNotAccessMemory() || asLaneCall(function);
 }
 
 void useHostConventions(Function &function) {
@@ -67,6 +72,7 @@ std::unique_ptr<Module> loadKernelModule(StringRef bitcode, StringRef name, LLVM
   hideProgramNames(*module);
   linkBuiltins(*module);
   errors.throwIfAny();
+  markLibraryLaneCalls(*module);
   lowerHandleTypes(*module);
   lowerPrintf(*module);
 

@@ -15,7 +15,7 @@ namespace trefoil::compiler {
 ///             no target extension type is left. The only declarations are LLVM intrinsics, the
 ///             primitives of builtins/primitives.h, host functions that the JIT resolves,
 ///             `__trefoil_space_of`, and the variables of program_variables.h.
-///             Only functions meant to stay out of line are `noinline`; these use no primitive.
+///             The functions that must stay out of line are marked as a LaneCall.
 ///             Triple, data layout and address spaces are still spir64's.
 /// Throws CompileError.
 std::unique_ptr<llvm::Module> loadKernelModule(llvm::StringRef bitcode, llvm::StringRef name,

@@ -47,13 +47,13 @@ std::uint64_t passedBytes(const Argument &argument) {
 }
 
 ArgumentSignature describeArgument(const Argument &argument) {
-  const StringRef qualifiers = argumentInfo(argument, "kernel_arg_type_qual");
+  const StringRef qualifiers = argumentInfo(argument, spir::kArgumentQualifiers);
   return {.kind = kindOf(argument),
           .size = static_cast<std::uint32_t>(passedBytes(argument)),
-          .name = argumentInfo(argument, "kernel_arg_name").str(),
-          .typeName = argumentInfo(argument, "kernel_arg_type").str(),
-          .baseTypeName = argumentInfo(argument, "kernel_arg_base_type").str(),
-          .access = StringSwitch<AccessQualifier>(argumentInfo(argument, "kernel_arg_access_qual"))
+          .name = argumentInfo(argument, spir::kArgumentNames).str(),
+          .typeName = argumentInfo(argument, spir::kArgumentTypes).str(),
+          .baseTypeName = argumentInfo(argument, spir::kArgumentBaseTypes).str(),
+          .access = StringSwitch<AccessQualifier>(argumentInfo(argument, spir::kArgumentAccess))
                         .Case("read_only", AccessQualifier::ReadOnly)
                         .Case("write_only", AccessQualifier::WriteOnly)
                         .Case("read_write", AccessQualifier::ReadWrite)
@@ -87,7 +87,7 @@ std::optional<std::uint32_t> requiredSubGroupSize(const Function &kernel) {
 /// Modules of the first binary format have only Clang's attribute.
 bool demandsUniformGroups(const Function &kernel) {
   return requiresUniformGroups(*kernel.getParent()) ||
-         kernel.getFnAttribute("uniform-work-group-size").getValueAsBool();
+         kernel.getFnAttribute(spir::kUniformGroupsAttribute).getValueAsBool();
 }
 
 std::string typeName(const Type &type, bool isSigned) {
@@ -124,6 +124,10 @@ void requireWithin(const Function &kernel, StringRef what, std::uint64_t bytes,
 
 } // namespace
 
+ArgumentSignature describeSlot(const Argument &argument) {
+  return {.kind = kindOf(argument), .size = static_cast<std::uint32_t>(passedBytes(argument))};
+}
+
 KernelSignature describeKernel(const Function &kernel) {
   const MemoryUse memory = checkKernel(kernel);
   requireWithin(kernel, "private memory", memory.privateBytes, kMaxPrivateBytes);
@@ -159,6 +163,7 @@ void layOutArguments(KernelSignature &kernel) {
     // A type's size is a multiple of its alignment.
     argument.offset = alignTo(end, commonAlignment(Align(kMemoryAlignment), argument.size));
     end = argument.offset + argument.size;
+    argument.captureOffset = captureOffsetIn(argument.name).value_or(0);
   }
   kernel.argumentBlockBytes = end;
 }

@@ -10,6 +10,9 @@ namespace trefoil::compiler {
 /// Checks the kernel, and reads its signature from Clang's metadata. Throws BuildError.
 KernelSignature describeKernel(const llvm::Function &kernel);
 
+/// Only the kind and the size, which need no metadata.
+ArgumentSignature describeSlot(const llvm::Argument &argument);
+
 /// Gives each argument its slot. Binaries do not store the layout, so a release may change it.
 void layOutArguments(KernelSignature &kernel);
 

@@ -1,6 +1,7 @@
 #include "compiler/prepare/flatten.h"
 
 #include "compiler/ir/lane_operations.h"
+#include "compiler/ir/markers.h"
 #include "compiler/ir/primitives.h"
 #include "compiler/prepare/float_freedom.h"
 #include "compiler/prepare/generic_pointers.h"
@@ -24,7 +25,7 @@ void prepareFunction(Function &function, const Target &target) {
   // Other work-items write through `restrict` pointers during a barrier.
   for (Argument &argument : function.args())
     argument.removeAttr(Attribute::NoAlias);
-  if (function.hasFnAttribute(Attribute::NoInline)) function.addFnAttr(Attribute::Cold);
+  if (asLaneCall(function)) function.addFnAttr(Attribute::Cold);
 
   for (Instruction &instruction : make_early_inc_range(instructions(function))) {
     if (auto *call = dyn_cast<CallInst>(&instruction)) call->setNotConvergent();

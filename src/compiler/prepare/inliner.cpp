@@ -27,9 +27,7 @@ using Sizes = DenseMap<const Function *, uint64_t>;
 Function *inlinableCallee(const Instruction &instruction) {
   const auto *call = dyn_cast<CallInst>(&instruction);
   Function *callee = call ? call->getCalledFunction() : nullptr;
-  return callee && !callee->isDeclaration() && !callee->hasFnAttribute(Attribute::NoInline)
-             ? callee
-             : nullptr;
+  return callee && !callee->isDeclaration() && !asLaneCall(*callee) ? callee : nullptr;
 }
 
 uint64_t inlinedSize(const Function &function, Sizes &sizes) {
@@ -52,7 +50,7 @@ void requireWithinLimit(const Function &function, uint64_t size) {
 /// calls is none: it is defined only for the arguments that the branch lets through.
 bool isBranchingFormula(const Function &function) {
   return function.doesNotAccessMemory() && function.willReturn() && function.size() > 1 &&
-         !belongsToProgram(function) && !function.hasFnAttribute(Attribute::NoInline);
+         !belongsToProgram(function) && !asLaneCall(function);
 }
 
 /// A hoisted call may get poison that the program would never have passed, and branch on it.
@@ -185,8 +183,7 @@ void inlineCalls(Function &kernel, Optimizer &optimizer, bool mayKeepCalls) {
 SmallVector<Function *> keptFunctions(Module &module) {
   SmallVector<Function *> kept;
   for (Function &function : module)
-    if (function.hasLocalLinkage() && !function.hasFnAttribute(Attribute::NoInline))
-      kept.push_back(&function);
+    if (function.hasLocalLinkage() && !asLaneCall(function)) kept.push_back(&function);
   return kept;
 }
 

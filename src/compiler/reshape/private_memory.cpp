@@ -1,6 +1,7 @@
 #include "compiler/reshape/private_memory.h"
 
 #include "compiler/analysis/memory_access.h"
+#include "compiler/ir/markers.h"
 #include "compiler/ir/primitives.h"
 #include "contract/compiler.h"
 

@@ -1,6 +1,7 @@
 #include "compiler/specialize/retry_loops.h"
 
 #include "compiler/analysis/waiting_loops.h"
+#include "compiler/ir/markers.h"
 #include "compiler/ir/primitives.h"
 
 #include <llvm/Analysis/LoopInfo.h>
@@ -110,8 +111,8 @@ void outlineRetryLoops(Function &kernel, Optimizer &optimizer) {
     passAddressesIn(loop, kernel);
     Function *retry = CodeExtractor(loop).extractCodeRegion(facts);
     if (!retry) continue;
-    retry->setName(kRetryLoopName);
-    retry->addFnAttr(Attribute::NoInline);
+    retry->setName("retry_loop");
+    markLaneCall(*retry, LaneCall::RetryLoop);
   }
   optimizer.normalizeControlFlow(kernel);
 }

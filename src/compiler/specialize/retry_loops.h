@@ -5,9 +5,6 @@
 
 namespace trefoil::compiler {
 
-/// Starts the name of a function that holds such a loop.
-inline constexpr llvm::StringLiteral kRetryLoopName = "retry_loop";
-
 /// Moves each loop that only repeats a compare-and-swap with the value last seen into a function of
 /// its own. Such a loop waits for nobody, and is how programs add floats atomically.
 ///

@@ -2,6 +2,7 @@
 
 #include "compiler/analysis/waiting_loops.h"
 #include "compiler/ir/kernel_aliasing.h"
+#include "compiler/ir/markers.h"
 #include "compiler/ir/primitives.h"
 #include "compiler/prepare/bulk_memory.h"
 #include "compiler/prepare/generic_pointers.h"

@@ -43,11 +43,11 @@ void callFmod(Instruction &remainder) {
 
 /// Names are optional in SPIR-V, but messages about a kernel need them.
 void nameArguments(Function &kernel) {
-  SmallVector<Metadata *> names(kernel.getMetadata("kernel_arg_name")->operands());
+  SmallVector<Metadata *> names(kernel.getMetadata(spir::kArgumentNames)->operands());
   for (auto [index, name] : enumerate(names))
     if (cast<MDString>(name)->getString().empty())
       name = MDString::get(kernel.getContext(), "argument" + std::to_string(index));
-  kernel.setMetadata("kernel_arg_name", MDNode::get(kernel.getContext(), names));
+  kernel.setMetadata(spir::kArgumentNames, MDNode::get(kernel.getContext(), names));
 }
 
 void adoptAttributes(Function &function) {
@@ -55,7 +55,7 @@ void adoptAttributes(Function &function) {
   function.setDoesNotThrow();
   function.setConvergent();
   if (spir::isKernel(function))
-    function.addFnAttr("uniform-work-group-size", "false");
+    function.addFnAttr(spir::kUniformGroupsAttribute, "false");
   else
     function.setCallingConv(CallingConv::SPIR_FUNC);
   // Also of a kernel, which older producers call: LLVM has no calls in a kernel's convention.
@@ -66,7 +66,7 @@ void adoptAttributes(Function &function) {
 } // namespace
 
 void adoptClangConventions(Module &module, bool unsafeMath) {
-  module.setTargetTriple(Triple("spir64-unknown-unknown"));
+  module.setTargetTriple(Triple(spir::kTriple));
   module.setDataLayout(module.getTargetTriple().computeDataLayout());
 
   const FastMathFlags freedom = freedomOf(module, unsafeMath);

@@ -58,11 +58,11 @@ void describeHandle(Argument &argument, const TargetExtType &type) {
   std::string name = type.getName().rsplit('.').second.lower();
   if (spir::isImage(&type)) name = imageKind(type);
   // SPIR-V does not say what a pipe holds.
-  if (spir::isPipe(&type)) describe(argument, "kernel_arg_type_qual", "pipe");
-  for (const char *kind : {"kernel_arg_type", "kernel_arg_base_type"})
+  if (spir::isPipe(&type)) describe(argument, spir::kArgumentQualifiers, "pipe");
+  for (const StringRef kind : {spir::kArgumentTypes, spir::kArgumentBaseTypes})
     describe(argument, kind, spir::isPipe(&type) ? "void" : name + "_t");
   if (!type.int_params().empty())
-    describe(argument, "kernel_arg_access_qual", kAccessNames[type.int_params().back()]);
+    describe(argument, spir::kArgumentAccess, kAccessNames[type.int_params().back()]);
 }
 
 } // namespace

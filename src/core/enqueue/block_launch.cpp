@@ -8,7 +8,6 @@
 #include "runtime/kernel_work.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cstring>
 
 namespace trefoil {
@@ -22,9 +21,7 @@ void writeSlot(const runtime::ArgumentBlock &arguments, const ArgumentSignature 
 /// The captures need not hold it, if the block reads them beyond their end.
 void copyCapture(const runtime::ArgumentBlock &arguments, const ArgumentSignature &parameter,
                  std::span<const std::byte> captures) {
-  const std::string_view digits = std::string_view(parameter.name).substr(kCapturePrefix.size());
-  std::uint64_t offset = 0;
-  std::from_chars(digits.begin(), digits.end(), offset);
+  const std::uint64_t offset = parameter.captureOffset;
   if (saturatingAdd(offset, parameter.size) <= captures.size())
     std::memcpy(&arguments.bytes()[parameter.offset], &captures[offset], parameter.size);
 }
