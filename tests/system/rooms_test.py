@@ -16,12 +16,13 @@ ALLOWED = {
     "src/core": ["core/", "runtime/", "contract/", "CL/"],
     "src/api": ["api/", "core/", "runtime/", "contract/", "CL/"],
     "src/tools": ["tools/", "CL/"],
+    "src/stage_tool": ["stage_tool/", "compiler/", "contract/", "llvm/"],
     **{f"src/compiler/{room}": [f"compiler/{used}/" for used in [room, *uses.split(",")]]
        + ["contract/", "llvm/"] for room, uses in COMPILER_ROOMS.items()},
 }
 ALLOWED["src/compiler/frontend"].append("clang/")
 ALLOWED["src/compiler/host"].append("CL/")
-GUARDED = ("api/", "core/", "runtime/", "compiler/", "tools/", "contract/", "..",
+GUARDED = ("api/", "core/", "runtime/", "compiler/", "tools/", "stage_tool/", "contract/", "..",
            "CL/", "llvm/", "clang/", "oneapi/", "tbb/")
 
 
