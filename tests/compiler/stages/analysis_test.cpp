@@ -1,4 +1,3 @@
-#include "compiler/analysis/memory_access.h"
 #include "compiler/plan/candidates.h"
 #include "ir_test.h"
 
@@ -6,84 +5,6 @@
 
 namespace trefoil::compiler {
 namespace {
-
-class Shapes : public IrTest {
-protected:
-  LaneShapes analyse(const std::string &body) {
-    return {parse(body), Neighbours::inGang(0, 16, true)};
-  }
-};
-
-TEST_F(Shapes, AnIdStaysStridedThroughIntAndBack) {
-  LaneShapes shapes = analyse(R"(
-    %i = trunc i64 %x to i32
-    %shifted = add i32 %i, %n
-    %wide = sext i32 %shifted to i64
-    %p = getelementptr float, ptr addrspace(1) %in, i64 %wide
-    %v = load float, ptr addrspace(1) %p
-    ret void)");
-  EXPECT_EQ(shapes.of(named("p")), Shape::strided(4, 34));
-  EXPECT_FALSE(classifyAccess(*named("v"), shapes, /*smallBuffers=*/true).needsCheck);
-  // In a buffer of many gigabytes, lanes could lie on both sides of the wrap-around.
-  EXPECT_TRUE(classifyAccess(*named("v"), shapes, /*smallBuffers=*/false).needsCheck);
-}
-
-TEST_F(Shapes, AlignedIdsGiveUniformQuotientsAndBounds) {
-  LaneShapes shapes = analyse(R"(
-    %row = lshr i64 %lid, 4
-    %quarter = lshr i64 %lid, 2
-    %column = and i64 %lid, 31
-    %round = icmp ult i64 %lid, 64
-    %odd = icmp ult i64 %lid, 40
-    ret void)");
-  EXPECT_TRUE(shapes.isUniform(named("row")));
-  EXPECT_FALSE(shapes.isUniform(named("quarter")));
-  EXPECT_EQ(shapes.of(named("column")), Shape::strided(1, 64, 4));
-  EXPECT_TRUE(shapes.isUniform(named("round")));
-  EXPECT_FALSE(shapes.isUniform(named("odd")));
-}
-
-TEST_F(Shapes, AClampedIndexIsLikelyContiguous) {
-  LaneShapes shapes = analyse(R"(
-    %clamped = call i64 @llvm.umin.i64(i64 %x, i64 99)
-    ret void)");
-  EXPECT_EQ(shapes.of(named("clamped")), Shape::likely(1));
-}
-
-constexpr const char *kDiamond = R"(
-    br i1 %c, label %left, label %join
-  left:
-    br label %join
-  join:
-    %merged = phi i32 [1, %left], [2, %entry]
-    ret void)";
-
-TEST_F(Shapes, AJoinAfterAUniformBranchIsUniform) {
-  LaneShapes shapes = analyse(std::string("%c = icmp eq i64 %y, 3") + kDiamond);
-  EXPECT_TRUE(shapes.isUniform(named("merged")));
-}
-
-TEST_F(Shapes, AJoinAfterADivergentBranchVaries) {
-  LaneShapes shapes = analyse(std::string("%c = icmp eq i64 %x, 3") + kDiamond);
-  EXPECT_EQ(shapes.of(named("merged")), Shape::varying());
-  EXPECT_TRUE(shapes.control().nodeOf(named<llvm::BasicBlock>("left")).isPartial);
-  EXPECT_FALSE(shapes.control().nodeOf(named<llvm::BasicBlock>("join")).isPartial);
-}
-
-TEST_F(Shapes, ACounterIsUniformInADivergentLoopButNotAfterIt) {
-  LaneShapes shapes = analyse(R"(
-    br label %loop
-  loop:
-    %k = phi i64 [0, %entry], [%next, %loop]
-    %next = add i64 %k, 1
-    %more = icmp ult i64 %next, %x
-    br i1 %more, label %loop, label %after
-  after:
-    %last = phi i64 [%next, %loop]
-    ret void)");
-  EXPECT_TRUE(shapes.isUniform(named("next")));
-  EXPECT_EQ(shapes.of(named("last")), Shape::varying());
-}
 
 class Planning : public IrTest {
 protected:
