@@ -36,9 +36,9 @@ struct FailedBuild : SpirvTest {
     EXPECT_EQ(valueOf("2"), 2);
   }
 
-  /// TREFOIL_TEST_FAILURES asks for a closer sweep.
+  /// TREFOIL_STRESS_FAILURES asks for a closer sweep.
   static long failureCount() {
-    const char *count = std::getenv("TREFOIL_TEST_FAILURES");
+    const char *count = std::getenv("TREFOIL_STRESS_FAILURES");
     return count ? std::stol(count) : 40;
   }
 
@@ -197,6 +197,7 @@ TEST_F(FailedBuild, TheCompilerImportsNothingThatFreesItsBlocksUnseen) {
   // Any other operator delete, a path's or a string's functions, a thread_local's destructor.
   const std::regex frees(
       "(_Zd[la]|_ZNSt10filesystem|_ZNSt7__cxx1112basic_stringIc|__cxa_thread_atexit).*");
+  // NOLINTNEXTLINE(bugprone-command-processor)
   FILE *listing = popen(TREFOIL_NM " -Du --format=just-symbols '" TREFOIL_COMPILER "'", "r");
   ASSERT_TRUE(listing);
   int hookedCount = 0;

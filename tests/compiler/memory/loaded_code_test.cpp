@@ -35,9 +35,9 @@ struct LoadedCode : ProgramTest {
 
   static long mappingCount() { return std::ranges::count(readFile("/proc/self/maps"), '\n'); }
 
-  /// TREFOIL_TEST_PROGRAMS asks for more.
+  /// TREFOIL_STRESS_PROGRAMS asks for more.
   static size_t programCount() {
-    const char *count = std::getenv("TREFOIL_TEST_PROGRAMS");
+    const char *count = std::getenv("TREFOIL_STRESS_PROGRAMS");
     return count ? std::stoul(count) : 3000;
   }
 };
