@@ -6,7 +6,10 @@
 #include "compiler/link/kernel_signatures.h"
 #include "stage_tool/stage_request.h"
 
+#include <llvm/ADT/SCCIterator.h>
+#include <llvm/Analysis/CallGraph.h>
 #include <llvm/AsmParser/Parser.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/SourceMgr.h>
@@ -43,6 +46,20 @@ void requireValidPrimitives(const Module &module) {
   }
 }
 
+/// OpenCL C has no others, but llvm-reduce makes them.
+void requireDirectCalls(const Module &module) {
+  for (const Function &function : module)
+    for (const Instruction &instruction : instructions(function))
+      if (const auto *call = dyn_cast<CallBase>(&instruction); call && !call->getCalledFunction())
+        refuse(function.getName() + " has a call that names no function of its type");
+}
+
+void requireNoRecursion(Module &module) {
+  CallGraph calls(module);
+  for (auto group = scc_begin(&calls); !group.isAtEnd(); ++group)
+    if (group.hasCycle()) refuse(group->front()->getFunction()->getName() + " is recursive");
+}
+
 } // namespace
 
 std::unique_ptr<Module> parseIr(MemoryBufferRef text, LLVMContext &context) {
@@ -73,7 +90,11 @@ KernelSignature signatureOfLoaded(const Function &kernel) {
 }
 
 void completeKernel(Compilation &c, const StepRange &range) {
+  requireDirectCalls(*c.module);
+  requireNoRecursion(*c.module);
   requireValidPrimitives(*c.module);
+  if (!range.startsAfter("build-entry") && !c.kernel->getReturnType()->isVoidTy())
+    refuse("the kernel " + c.kernel->getName() + " must return void");
   if (!range.startsAfter("flatten")) return;
   c.module->setTargetTriple(c.machine->getTargetTriple());
   c.module->setDataLayout(c.machine->createDataLayout());

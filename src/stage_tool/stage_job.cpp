@@ -91,6 +91,8 @@ private:
     const PortableProgram program = finishProgram(*module, ProgramKind::Executable);
     if (!range.reaches("load")) return printProgram(*module, request.printed);
 
+    if (isIr(request) && program.kernels.empty())
+      refuse("up to the step load, a kernel is defined as spir_kernel");
     const std::string name = chooseKernel(
         request, map_to_vector(program.kernels, [](auto &kernel) { return kernel.name; }));
     signature = *std::ranges::find(program.kernels, name, &KernelSignature::name);

@@ -83,6 +83,14 @@ void registerBackEnds() {
   LLVMInitializeX86TargetMC(), LLVMInitializeX86AsmPrinter();
 }
 
+/// The compiler's thread gets no SIGPIPE, so a reader that has left shows as an error.
+void finishOutput() {
+  outs().flush();
+  const std::error_code error = outs().error();
+  outs().clear_error();
+  if (error && error != std::errc::broken_pipe) refuse("cannot print: " + error.message());
+}
+
 void run() {
   if (listSteps) {
     for (const StringRef name : stepNames())
@@ -91,7 +99,11 @@ void run() {
   }
   const StageRequest request = readRequest();
   registerBackEnds();
-  runOnCompilerThread([&] { runStageJob(request); });
+  outs().SetBuffered(); // A job that is abandoned frees what it has allocated.
+  runOnCompilerThread([&] {
+    runStageJob(request);
+    finishOutput();
+  });
 }
 
 } // namespace

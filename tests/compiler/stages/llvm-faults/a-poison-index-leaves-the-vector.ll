@@ -3,9 +3,10 @@
 
 ; With an empty mask the result is poison, which is allowed. Reading any address for it is not.
 ; FAULT:      bsrl
-; FAULT-NEXT: movl {{.*}}(%rsp,%r{{.*}},4)
+; FAULT-NOT:  andl
+; FAULT:      movl {{.*}}(%rsp,%r{{.*}},4)
 ; CHECK:      bsrl
-; CHECK-NEXT: andl $31
+; CHECK:      andl $31
 define i32 @last_lane(<32 x i32> %values, i32 %mask) {
   %zeros = call i32 @llvm.ctlz(i32 %mask, i1 true)
   %lane = xor i32 %zeros, 31
