@@ -136,7 +136,8 @@ private:
       // So no test of a step passes without it.
       if (step.name == range.last() && !step.applies(c))
         refuse("the step " + step.name + " does not apply to this kernel, launch and plan");
-      const PrettyStackTraceFormat inCaseOfCrash("Running the step %s", step.name.data());
+      const std::string activity = "Running the step " + step.name.str();
+      const PrettyStackTraceString inCaseOfCrash(activity.c_str());
       runSteps(step, c, &verifier);
       if (step.name == "load") keepNames(c);
       if (step.name == "plan" && !wishes.areMetBy(c.plan))

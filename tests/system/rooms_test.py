@@ -26,12 +26,12 @@ GUARDED = ("api/", "core/", "runtime/", "compiler/", "tools/", "stage_tool/", "c
            "CL/", "llvm/", "clang/", "oneapi/", "tbb/")
 
 
-def sources(folder):
+def sources(folder: str) -> list[Path]:
     return [path for path in (ROOT / folder).rglob("*") if path.suffix in (".h", ".cpp")]
 
 
 class Rooms(unittest.TestCase):
-    def test_each_room_includes_only_what_it_may(self):
+    def test_each_room_includes_only_what_it_may(self) -> None:
         trespasses = [
             f"{path.relative_to(ROOT)} includes {header}"
             for folder, allowed in ALLOWED.items() for path in sources(folder)
@@ -39,16 +39,16 @@ class Rooms(unittest.TestCase):
             if header.startswith(GUARDED) and not header.startswith(tuple(allowed))]
         self.assertEqual(trespasses, [])
 
-    def test_each_folder_of_the_compiler_is_a_room(self):
+    def test_each_folder_of_the_compiler_is_a_room(self) -> None:
         folders = {path.name for path in (ROOT / "src/compiler").iterdir() if path.is_dir()}
         self.assertEqual(folders, set(COMPILER_ROOMS))
 
-    def test_a_room_uses_only_rooms_that_come_before_it(self):
+    def test_a_room_uses_only_rooms_that_come_before_it(self) -> None:
         order = list(COMPILER_ROOMS)
         for room, uses in COMPILER_ROOMS.items():
             self.assertLessEqual(set(filter(None, uses.split(","))), set(order[:order.index(room)]))
 
-    def test_no_two_files_share_a_name(self):
+    def test_no_two_files_share_a_name(self) -> None:
         names = Counter(path.name for top in ("include", "runtime", "src") for path in sources(top))
         self.assertEqual([name for name, count in names.items() if count > 1], [])
 

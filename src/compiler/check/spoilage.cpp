@@ -22,7 +22,7 @@ unsigned widthOf(const Value *value) {
 /// The same whether the function is our own or libclc's.
 StringRef builtinName(const Value &function) {
   StringRef name = sourceName(function.getName());
-  name.consume_front("__libclc_");
+  name.consume_front(kLibclcPrefix);
   return name;
 }
 

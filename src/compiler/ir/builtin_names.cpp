@@ -1,5 +1,7 @@
 #include "compiler/ir/builtin_names.h"
 
+#include <llvm/ADT/Twine.h>
+
 namespace trefoil::compiler {
 
 llvm::StringRef sourceName(llvm::StringRef symbol) {
@@ -11,7 +13,7 @@ llvm::StringRef sourceName(llvm::StringRef symbol) {
 
 std::string libclcSymbol(llvm::StringRef symbol) {
   const llvm::StringRef name = sourceName(symbol);
-  std::string renamed = "__libclc_" + name.str();
+  std::string renamed = (kLibclcPrefix + name).str();
   if (name == symbol) return renamed;
   return "_Z" + std::to_string(renamed.size()) + renamed + std::string(name.end(), symbol.end());
 }

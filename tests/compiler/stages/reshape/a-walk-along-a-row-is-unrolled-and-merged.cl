@@ -1,6 +1,7 @@
-// RUN: trefoil-stage %s --cpu x86-64-v3 --plan width=8 --step unroll-row-walks \
+// DEFINE: %{plan} = --plan width=8,loops=depth-first
+// RUN: trefoil-stage %s --cpu x86-64-v3 %{plan} --step unroll-row-walks \
 // RUN:   | FileCheck %s --check-prefix=UNROLLED
-// RUN: trefoil-stage %s --cpu x86-64-v3 --plan width=8 --step merge-accesses | FileCheck %s
+// RUN: trefoil-stage %s --cpu x86-64-v3 %{plan} --step merge-accesses | FileCheck %s
 
 // UNROLLED-COUNT-4: load float
 // CHECK:            load <{{[0-9]+}} x float>
