@@ -18,7 +18,7 @@ trefoil_compiler_room(plan       USES analysis ir target)
 trefoil_compiler_room(reshape    USES analysis ir plan)
 trefoil_compiler_room(workgroup  USES analysis host ir plan reshape)
 trefoil_compiler_room(vectorize  USES analysis ir target)
-trefoil_compiler_room(jit        USES host support target)
+trefoil_compiler_room(jit        USES host ir support target)
 
 # The three tools.
 trefoil_compiler_room(check      USES host ir prepare)

@@ -25,6 +25,14 @@ ControlNode *commonPostDominator(ControlNode *a, ControlNode *b) {
   return a == b ? a : nullptr;
 }
 
+/// With all that it dominates.
+void putInDivergentRegion(ControlNode &node) {
+  for (SmallVector<ControlNode *> work{&node}; !work.empty();) {
+    ControlNode &next = *work.pop_back_val();
+    if (!std::exchange(next.isInDivergentRegion, true)) work.append(next.children);
+  }
+}
+
 } // namespace
 
 ControlTree::ControlTree(Function &function) : dominators(function), loopInfo(dominators) {
@@ -47,6 +55,7 @@ ControlTree::ControlTree(Function &function) : dominators(function), loopInfo(do
     for (BasicBlock *successor : successors(block))
       addEdge(block, successor);
   findDominators();
+  findFrontiers();
 }
 
 void ControlTree::addEdge(BasicBlock *from, BasicBlock *to) {
@@ -63,17 +72,31 @@ void ControlTree::addEdge(BasicBlock *from, BasicBlock *to) {
 }
 
 void ControlTree::findDominators() {
+  std::vector<SmallVector<ControlNode *, 2>> predecessors(nodes.size());
   for (ControlNode &node : nodes) {
+    // Last first, so that a row of early returns is climbed only once.
+    for (ControlNode *before : reverse(predecessors[node.order]))
+      node.dominator = node.dominator ? commonDominator(node.dominator, before) : before;
     if (node.dominator) node.dominator->children.push_back(&node);
-    for (ControlNode *successor : node.successors)
-      successor->dominator =
-          successor->dominator ? commonDominator(successor->dominator, &node) : &node;
+    for (const ControlNode *successor : node.successors)
+      predecessors[successor->order].push_back(&node);
   }
   for (ControlNode &node : reverse(nodes)) {
+    if (node.dominator) node.dominator->dominatedNodes += node.dominatedNodes;
     if (node.leadsToEnd || node.successors.empty()) continue;
     node.postDominator = node.successors.front();
     for (ControlNode *successor : node.successors)
       node.postDominator = commonPostDominator(node.postDominator, successor);
+  }
+}
+
+void ControlTree::findFrontiers() {
+  for (ControlNode &node : reverse(nodes)) {
+    SmallSetVector<ControlNode *, 4> ahead(from_range, node.successors);
+    for (const ControlNode *child : node.children)
+      ahead.insert_range(child->frontier);
+    copy_if(ahead, std::back_inserter(node.frontier),
+            [&](const ControlNode *next) { return next->dominator != &node; });
   }
 }
 
@@ -102,15 +125,14 @@ bool ControlTree::markDivergent(const BasicBlock *block) {
 void ControlTree::markDivergent(ControlNode &node) {
   node.diverges = true;
   SmallSetVector<ControlNode *, 16> reached(node.successors.begin(), node.successors.end());
+  // What one of these dominates gets all of its lanes or none, so the search skips to its frontier.
   for (size_t i = 0; i < reached.size(); ++i) {
     ControlNode &next = *reached[i];
-    // A node whose dominator comes after the branch gets all of that dominator's lanes or none.
-    bool splitBelowDominator = next.dominator->order <= node.order;
-    next.mergesLanes |= splitBelowDominator;
+    next.mergesLanes = true;
     if (&next == node.postDominator) continue;
-    next.isPartial |= splitBelowDominator;
-    next.isInDivergentRegion = true;
-    reached.insert_range(next.successors);
+    next.isPartial = true;
+    putInDivergentRegion(next);
+    reached.insert_range(next.frontier);
   }
   // Lanes that do not meet again inside the loop's body leave the loop at different times.
   if (!node.postDominator && node.enclosing && !node.enclosing->diverges)

@@ -20,6 +20,9 @@ struct ControlNode {
   ControlNode *dominator = nullptr;
   ControlNode *postDominator = nullptr;         ///< Null if paths meet only at the end.
   llvm::SmallVector<ControlNode *, 2> children; ///< The nodes it dominates directly, in order.
+  unsigned dominatedNodes = 1;                  ///< With itself.
+  /// The nodes that it does not dominate, but that those it dominates lead to.
+  llvm::SmallVector<ControlNode *, 2> frontier;
 
   /// Lanes may take different ways out. For a loop: they may leave at different times.
   bool diverges = false;
@@ -65,6 +68,7 @@ public:
 private:
   void addEdge(llvm::BasicBlock *from, llvm::BasicBlock *to);
   void findDominators();
+  void findFrontiers();
   void markDivergent(ControlNode &node);
 
   llvm::DominatorTree dominators;

@@ -3,6 +3,7 @@
 #include "compiler/analysis/lock_step.h"
 #include "compiler/analysis/loop_walks.h"
 #include "compiler/ir/lane_operations.h"
+#include "compiler/ir/math_calls.h"
 #include "compiler/ir/primitives.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -20,6 +21,8 @@ constexpr double kAssumedInnerTrips = 32;
 
 void countWork(const BasicBlock &block, LoopWalks &walks, KernelTraits &traits) {
   auto work = double(block.size());
+  for (const Instruction &instruction : block)
+    if (const Function *math = sharedMathCalledBy(instruction)) work += math->getInstructionCount();
   bool lengthIsOpen = false;
   for (const Loop *loop = walks.loops.getLoopFor(&block); loop; loop = loop->getParentLoop()) {
     if (unsigned trips = walks.evolution.getSmallConstantTripCount(loop))

@@ -39,6 +39,10 @@ Neighbours Neighbours::inGang(unsigned dimension, unsigned width, bool alignedGl
   return gang;
 }
 
+Neighbours Neighbours::inCall(unsigned width) {
+  return {.width = width, .arguments = Shape::varying()};
+}
+
 Neighbours Neighbours::inGroup() {
   Neighbours group{.lane = Shape::varying(),
                    .gangFrame = Shape::varying(),
@@ -70,7 +74,8 @@ LaneShapes::LaneShapes(Function &function, const Neighbours &neighbours)
 }
 
 Shape LaneShapes::of(const Value *value) const {
-  return isa<Instruction>(value) ? shapes.lookup(value) : Shape::uniform();
+  if (isa<Instruction>(value)) return shapes.lookup(value);
+  return isa<Argument>(value) ? neighbours.arguments : Shape::uniform();
 }
 
 Shape LaneShapes::derive(const Instruction &instruction) const {

@@ -16,6 +16,7 @@ struct Neighbours {
   std::array<Shape, 3> globalId;
   Shape lane;
   Shape gangFrame;
+  Shape arguments = Shape::uniform();
   /// Whether they may run a block at different times; if unset, never. Reads of one address there
   /// agree only in memory that cannot change: a kernel may race, and LLVM adds loads of its own.
   std::function<bool(const llvm::BasicBlock *)> runApart;
@@ -23,6 +24,8 @@ struct Neighbours {
   /// The lanes of a gang: `width` consecutive work-items of one dimension, starting at a local id
   /// that is a multiple of `width`, and at such a global id if `alignedGlobally`.
   static Neighbours inGang(unsigned dimension, unsigned width, bool alignedGlobally);
+  /// The lanes of a gang, in a function that each calls with arguments of its own.
+  static Neighbours inCall(unsigned width);
   /// All work-items of a group.
   static Neighbours inGroup();
 };

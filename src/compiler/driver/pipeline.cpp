@@ -2,6 +2,7 @@
 
 #include "compiler/analysis/waiting_loops.h"
 #include "compiler/check/insert_checks.h"
+#include "compiler/jit/clean_up.h"
 #include "compiler/jit/code_generator.h"
 #include "compiler/jit/target_lowering.h"
 #include "compiler/link/kernel_module.h"
@@ -144,19 +145,12 @@ void buildEntry(Compilation &c) {
   verify(*c.entry.function, "in the entry point");
 }
 
-void cleanUp(Compilation &c) {
-  Function &entry = *c.entry.function;
-  shieldMaskedLoads(entry);
-  c.optimizer.run(entry, "sroa,adce,simplifycfg,early-cse,instcombine<no-verify-fixpoint>,"
-                         "jump-threading,loop-simplify");
-  hoistInvariants(entry);
-  c.optimizer.run(entry, "early-cse,simplifycfg");
-}
-
 void lower(Compilation &c) {
   for (Function &function : *c.module)
-    if (!function.isDeclaration()) lowerForTarget(function, c.target);
-  c.optimizer.run(*c.entry.function, "adce");
+    if (!function.isDeclaration()) {
+      lowerForTarget(function, c.target);
+      c.optimizer.run(function, "adce");
+    }
 }
 
 void generate(Compilation &c) {
@@ -208,7 +202,7 @@ constexpr Step kSteps[] = {
 
   // workgroup/ again: loops over groups, regions and gangs.
   {"build-entry",       always,          buildEntry},
-  {"clean-up",          ifOptimised,     cleanUp},
+  {"clean-up",          ifOptimised,     [](C &c) { cleanUpEntryPoint(*c.entry.function, c.optimizer); }},
 
   // jit/
   {"lower",             always,          lower},

@@ -1,5 +1,6 @@
 #include "compiler/jit/target_lowering.h"
 
+#include "compiler/ir/long_code.h"
 #include "compiler/jit/cast_lowering.h"
 #include "compiler/jit/half_lowering.h"
 
@@ -91,7 +92,9 @@ private:
     IRBuilder<> builder(mask->getContext());
     Type *type = mask->getType()->getWithNewType(builder.getInt32Ty());
     auto *instruction = dyn_cast<Instruction>(mask);
-    if (!instruction) return builder.CreateSExt(mask, type);
+    if (auto *argument = dyn_cast<Argument>(mask))
+      builder.SetInsertPointPastAllocas(argument->getParent());
+    if (!instruction) return wide[mask] = builder.CreateSExt(mask, type);
     if (!combinesMasks(*instruction)) {
       builder.SetInsertPoint(instruction->getNextNode());
       return wide[mask] = builder.CreateSExt(mask, type);
@@ -142,6 +145,14 @@ void freezeVariableIndices(Function &function) {
         index = IRBuilder<>(&access).CreateFreeze(index);
 }
 
+/// Selecting and scheduling instructions take quadratic time in the size of a block.
+void boundBlocks(Function &function) {
+  constexpr unsigned kLongBlock = 600, kPartSize = 300;
+  // LLVM does not merge a block whose address has been taken.
+  for (BasicBlock *part : cutLongBlocks(function, kLongBlock, kPartSize))
+    BlockAddress::get(part);
+}
+
 } // namespace
 
 void shieldMaskedLoads(Function &function) {
@@ -167,6 +178,7 @@ void lowerForTarget(Function &function, const Target &target) {
     expandLdexp(*call);
   freezeVariableIndices(function);
   if (target.vectorBits == 512) keepJoinedLoadsApart(function);
+  boundBlocks(function);
   if (!target.hasMaskRegisters) MaskWidener().run(function);
 }
 

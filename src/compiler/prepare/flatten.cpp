@@ -1,6 +1,7 @@
 #include "compiler/prepare/flatten.h"
 
 #include "compiler/ir/lane_operations.h"
+#include "compiler/ir/many_loops.h"
 #include "compiler/ir/markers.h"
 #include "compiler/ir/primitives.h"
 #include "compiler/prepare/float_freedom.h"
@@ -74,6 +75,7 @@ void flattenKernel(Function &kernel, const Target &target, Optimizer &optimizer,
     resolveGenericPointers(*function, optimizer);
     settleFloatingPoint(*function, target, optimizer);
   }
+  separateLoops(kernel);
 }
 
 } // namespace trefoil::compiler

@@ -2,7 +2,10 @@
 
 #include "compiler/analysis/waiting_loops.h"
 #include "compiler/ir/address_spaces.h"
+#include "compiler/ir/many_loops.h"
 #include "compiler/ir/markers.h"
+#include "compiler/ir/math_calls.h"
+#include "compiler/prepare/shared_math.h"
 #include "compiler/prepare/traps.h"
 #include "contract/compiler.h"
 
@@ -27,14 +30,14 @@ using Sizes = DenseMap<const Function *, uint64_t>;
 Function *inlinableCallee(const Instruction &instruction) {
   const auto *call = dyn_cast<CallInst>(&instruction);
   Function *callee = call ? call->getCalledFunction() : nullptr;
-  return callee && !callee->isDeclaration() && !asLaneCall(*callee) ? callee : nullptr;
+  return callee && !callee->isDeclaration() && !asLaneCall(*callee) && !isSharedMath(*callee) ? callee : nullptr;
 }
 
 uint64_t inlinedSize(const Function &function, Sizes &sizes) {
   if (uint64_t known = sizes.lookup(&function)) return known;
   uint64_t size = function.getInstructionCount();
   for (const Instruction &instruction : instructions(function))
-    if (const Function *callee = inlinableCallee(instruction))
+    if (const Function *callee = inlinableCallee(instruction); callee && !isLongMath(*callee))
       size = SaturatingAdd(size, inlinedSize(*callee, sizes));
   return sizes[&function] = size;
 }
@@ -83,13 +86,23 @@ bool standsAlone(Function &function) {
   return none_of(instructions(function), needsKernel) && findWaitingLoops(function).empty();
 }
 
+void inlineCall(CallInst &call) {
+  const Function &caller = *call.getFunction();
+  InlineFunctionInfo info;
+  const InlineResult result = InlineFunction(call, info);
+  if (!result.isSuccess())
+    throw CompileError(
+        formatv("cannot inline a call in {0}: {1}", caller.getName(), result.getFailureReason()));
+}
+
 class Inliner {
 public:
-  enum Keeps : uint8_t { kNothing, kFormulas, kLongFunctionsToo };
+  /// Each keeps what those before it do.
+  enum Keeps : uint8_t { kLongMath, kFormulas, kLongFunctionsToo };
 
   Inliner(Optimizer &optimizer, Keeps keeps) : optimizer(optimizer), keeps(keeps) {}
 
-  bool keptCalls() const { return kept; }
+  bool keptFormulas() const { return kept; }
 
   /// Callees are finished and cleaned up first, so that their clutter is not copied.
   uint64_t flatten(Function &function) {
@@ -97,6 +110,7 @@ public:
     SmallVector<CallInst *> calls;
     uint64_t size = 0;
     bool hasVariables = false;
+    const bool inlinesAll = keeps == kLongMath && isScalarMath(function);
     for (Instruction &instruction : instructions(function)) {
       ++size;
       hasVariables |= isa<AllocaInst>(instruction);
@@ -106,21 +120,16 @@ public:
       uint64_t calleeSize = flatten(*callee);
       if (!inlinableCallee(instruction)) continue;
       size += calleeSize;
-      if (staysCalled.contains(callee))
-        kept = true;
+      if (staysCalled.contains(callee) && !inlinesAll)
+        kept |= callee->size() > 1;
       else
         calls.push_back(call);
     }
     requireWithinLimit(function, size);
 
     // Last first: inlining moves the rest of the call's block.
-    for (CallInst *call : reverse(calls)) {
-      InlineFunctionInfo info;
-      InlineResult result = InlineFunction(*call, info);
-      if (!result.isSuccess())
-        throw CompileError(formatv("cannot inline a call in {0}: {1}", function.getName(),
-                                   result.getFailureReason()));
-    }
+    for (CallInst *call : reverse(calls))
+      inlineCall(*call);
     if (hasVariables) optimizer.run(function, "lower-expect,sroa,early-cse,simplifycfg");
     decideWhetherToKeep(function);
     return sizes[&function] = function.getInstructionCount();
@@ -128,11 +137,12 @@ public:
 
 private:
   void decideWhetherToKeep(Function &function) {
-    if (keeps == kNothing || (keeps == kLongFunctionsToo && !standsAlone(function))) return;
-    bool isFormula = isBranchingFormula(function);
+    if (keeps == kLongFunctionsToo && !standsAlone(function)) return;
+    bool isFormula = (isLongMath(function) && standsAlone(function)) ||
+                     (keeps != kLongMath && isBranchingFormula(function));
     bool isLong =
         function.getInstructionCount() >= kFewestKeptInstructions && function.hasNUsesOrMore(2);
-    if (isFormula) allowSpeculation(function);
+    if (isFormula && function.size() > 1) allowSpeculation(function);
     if (isFormula || (isLong && keeps == kLongFunctionsToo)) staysCalled.insert(&function);
   }
 
@@ -152,6 +162,24 @@ bool inlineAllButLongFunctions(Function &kernel, Optimizer &optimizer) {
          size > kLeastShrinkage * kernel.getParent()->getInstructionCount();
 }
 
+void inlineOrShareMath(Function &kernel, Optimizer &optimizer) {
+  Inliner(optimizer, Inliner::kLongMath).flatten(kernel);
+  separateLoops(kernel);
+  const auto shared = chooseSharedMathCalls(kernel, optimizer);
+  const SmallPtrSet<const Instruction *, 8> stays(from_range, shared);
+  SmallVector<CallInst *> inlined;
+  for (Instruction &instruction : instructions(kernel))
+    if (inlinableCallee(instruction) && !stays.contains(&instruction))
+      inlined.push_back(cast<CallInst>(&instruction));
+  for (CallInst *call : reverse(inlined))
+    inlineCall(*call);
+  for (const CallInst *call : shared)
+    if (Function &math = *call->getCalledFunction(); !isSharedMath(math)) {
+      optimizer.normalizeControlFlow(math);
+      markSharedMath(math);
+    }
+}
+
 } // namespace
 
 uint64_t inlinedSize(const Function &function) {
@@ -166,7 +194,7 @@ void inlineCalls(Function &kernel, Optimizer &optimizer, bool mayKeepCalls) {
     return;
   Inliner inliner(optimizer, Inliner::kFormulas);
   inliner.flatten(kernel);
-  if (inliner.keptCalls()) {
+  if (inliner.keptFormulas()) {
     optimizer.run(kernel, "sroa");
     optimizer.makeReducible(kernel);
     markWaitingLoops(kernel);
@@ -174,8 +202,8 @@ void inlineCalls(Function &kernel, Optimizer &optimizer, bool mayKeepCalls) {
     // Each variant knows more about which memory is written, and marks the loops again.
     for (BasicBlock &block : kernel)
       eraseWaitMarks(block);
-    Inliner(optimizer, Inliner::kNothing).flatten(kernel);
   }
+  if (any_of(instructions(kernel), inlinableCallee)) inlineOrShareMath(kernel, optimizer);
   optimizer.run(kernel, "sroa,instsimplify,adce");
   removeUnusedDefinitions(*kernel.getParent());
 }
@@ -183,7 +211,7 @@ void inlineCalls(Function &kernel, Optimizer &optimizer, bool mayKeepCalls) {
 SmallVector<Function *> keptFunctions(Module &module) {
   SmallVector<Function *> kept;
   for (Function &function : module)
-    if (function.hasLocalLinkage() && !asLaneCall(function)) kept.push_back(&function);
+    if (function.hasLocalLinkage() && !asLaneCall(function) && !isSharedMath(function)) kept.push_back(&function);
   return kept;
 }
 

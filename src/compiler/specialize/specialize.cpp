@@ -2,6 +2,7 @@
 
 #include "compiler/analysis/waiting_loops.h"
 #include "compiler/ir/kernel_aliasing.h"
+#include "compiler/ir/many_loops.h"
 #include "compiler/ir/markers.h"
 #include "compiler/ir/primitives.h"
 #include "compiler/prepare/bulk_memory.h"
@@ -10,8 +11,11 @@
 #include "compiler/specialize/retry_loops.h"
 #include "compiler/specialize/small_arrays.h"
 #include "compiler/specialize/sub_group_layout.h"
+#include "compiler/specialize/unrolling_budget.h"
 #include "contract/capabilities.h"
 
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 
 using namespace llvm;
@@ -24,10 +28,23 @@ constexpr StringLiteral kSimplify = "sccp,simplifycfg,instcombine<no-verify-fixp
 
 // Passes that copy blocks (jump threading, unswitching) or widen counters are left out: under
 // masks the copies all run, and 64-bit lanes take twice the registers.
-constexpr StringLiteral kOptimizeLoops = "loop-mssa(loop-rotate,licm),simplifycfg,"
-                                         "loop(loop-deletion,loop-unroll-full),sroa,gvn,"
-                                         "instcombine<no-verify-fixpoint>,loop-mssa(licm),dse,adce,"
-                                         "simplifycfg";
+constexpr StringLiteral kUnrollAndSimplify =
+    "loop(loop-deletion,loop-unroll-full),sroa,gvn,"
+    "instcombine<no-verify-fixpoint>,loop-mssa(licm),dse,adce,"
+    "simplifycfg";
+
+/// Rotating a loop takes time in the size of the whole function.
+constexpr size_t kMaxRotatedLoops = 256;
+
+void optimizeLoops(Function &kernel, Optimizer &optimizer) {
+  const bool rotates =
+      LoopInfo(DominatorTree(kernel)).getLoopsInPreorder().size() <= kMaxRotatedLoops;
+  optimizer.run(kernel, rotates ? "loop-mssa(loop-rotate,licm)" : "loop-mssa(licm)");
+  optimizer.run(kernel, "simplifycfg,loop-simplify");
+  separateLoops(kernel);
+  limitUnrolling(kernel);
+  optimizer.run(kernel, kUnrollAndSimplify);
+}
 
 void applyArguments(Function &kernel, const KernelSignature &signature,
                     const Specialization &facts) {
@@ -149,13 +166,14 @@ void specializeKernel(Function &kernel, const KernelSignature &signature,
     optimizer.run(*function, kSimplify);
   optimizer.run(kernel, kSimplify);
   expandBulkMemory(kernel);
-  optimizer.run(kernel, kOptimizeLoops);
+  optimizeLoops(kernel, optimizer);
   if (facts.effort == Effort::High && markLoopsOverSmallArrays(kernel))
-    optimizer.run(kernel, kOptimizeLoops);
+    optimizeLoops(kernel, optimizer);
   resolveSelectsOnEdges(kernel);
   resolveGenericPointers(kernel, optimizer); // Unrolling has freed those in arrays.
   optimizer.normalizeControlFlow(kernel);
   outlineRetryLoops(kernel, optimizer);
+  separateLoops(kernel);
 }
 
 } // namespace trefoil::compiler

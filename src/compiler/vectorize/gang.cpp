@@ -52,13 +52,12 @@ Value *Gang::inLane(Value *original, Value *lane, unsigned depth, LaneCache &cac
   if (shapes.isUniform(original)) return scalar(original);
   if (Value *known = cache.lookup(original)) return known;
 
-  auto &instruction = cast<Instruction>(*original);
   Value *result = nullptr;
   if (asPrimitive(original)) {
     result = builder.CreateNUWAdd(scalar(original), builder.CreateZExt(lane, original->getType()));
   } else if (depth < kMaxRecomputeDepth && shapes.of(original).hasStride() &&
-             isIndexArithmetic(instruction)) {
-    Instruction *copy = instruction.clone();
+             isIndexArithmetic(cast<Instruction>(*original))) {
+    Instruction *copy = cast<Instruction>(original)->clone();
     for (Use &operand : copy->operands())
       operand = inLane(operand, lane, depth + 1, cache);
     result = builder.Insert(copy);

@@ -8,6 +8,22 @@ using namespace llvm;
 namespace trefoil::compiler {
 namespace {
 
+/// A short side, such as an early return, goes before a long one that does not lead to it.
+/// Otherwise its mask and values would be live all that way, and a row of such sides would be
+/// quadratic.
+SmallVector<const ControlNode *> childrenInTurn(const ControlNode &node) {
+  constexpr unsigned kLongSide = 32;
+  SmallVector<const ControlNode *> first, later;
+  SmallPtrSet<const ControlNode *, 8> followsLater;
+  for (const ControlNode *child : node.children) {
+    const bool goesFirst = child->dominatedNodes < kLongSide && !followsLater.contains(child);
+    (goesFirst ? first : later).push_back(child);
+    if (!goesFirst) followsLater.insert_range(child->frontier);
+  }
+  first.append(later);
+  return first;
+}
+
 class Linearizer {
 public:
   explicit Linearizer(Gang &gang)
@@ -36,7 +52,7 @@ private:
       emitLoop(node, mask);
     else
       emitBlock(node, mask);
-    for (const ControlNode *child : node.children)
+    for (const ControlNode *child : childrenInTurn(node))
       if (!isSideOfUniformBranch(*child)) emitIfReached(*child, mask);
   }
 

@@ -1,5 +1,6 @@
 #include "compiler/vectorize/widen.h"
 
+#include "compiler/ir/math_calls.h"
 #include "compiler/ir/primitives.h"
 
 #include <llvm/Analysis/VectorUtils.h>
@@ -106,6 +107,7 @@ public:
 
   Components visitCallInst(CallInst &call) {
     if (asPrimitive(&call)) return {widenId(call)};
+    if (sharedMathCalledBy(call)) return widenMathCall(gang, call);
     Intrinsic::ID id = call.getIntrinsicID();
     switch (id) {
     case Intrinsic::vector_reduce_add:

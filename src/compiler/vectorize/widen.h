@@ -16,6 +16,7 @@ void widenLaneOperation(Gang &gang, llvm::CallInst &call, LaneOperation operatio
 Components widenLoadOrStore(Gang &gang, llvm::Instruction &access);
 Components widenAtomicUpdate(Gang &gang, llvm::AtomicRMWInst &update);
 Components widenDivision(Gang &gang, llvm::BinaryOperator &division);
+Components widenMathCall(Gang &gang, llvm::CallInst &call);
 /// Works for every instruction: runs it once for each active lane, in order.
 Components runLaneByLane(Gang &gang, llvm::Instruction &instruction);
 

@@ -65,8 +65,12 @@ private:
       turn();
       if (hasOwnPlaces()) noteEarliestPlace();
     });
-    builder.CreateMemCpy(groupState[0], groupState[0]->getAlign(), groupState[1],
-                         groupState[1]->getAlign(), regions.groupState.bytes());
+    for (const auto [offset, bytes] : regions.groupWrites[number]) {
+      const auto partOf = [&](Value *state) {
+        return builder.CreatePtrAdd(state, builder.getInt64(offset));
+      };
+      builder.CreateMemCpy(partOf(groupState[0]), Align(1), partOf(groupState[1]), Align(1), bytes);
+    }
     if (group.trap) leaveAfterTrap();
     if (hasOwnPlaces())
       builder.CreateBr(anywhere);

@@ -3,6 +3,7 @@
 #include "compiler/ir/components.h"
 #include "compiler/ir/primitives.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 using namespace llvm;
@@ -119,6 +120,22 @@ Value *KeptValues::restore(IRBuilder<> &builder, Instruction *value, bool afterS
                                : parts.front();
 }
 
+SmallVector<Instruction *> KeptValues::sourcesOf(ArrayRef<Instruction *> values) {
+  SmallVector<Instruction *> sources;
+  SmallSetVector<Instruction *, 16> needed(from_range, values);
+  for (size_t i = 0; i < needed.size(); ++i) {
+    Instruction *value = needed[i];
+    if (recomputeCost(value) >= kTooCostly) {
+      slotOf(value);
+      sources.push_back(value);
+      continue;
+    }
+    for (Value *operand : value->operands())
+      if (auto *source = dyn_cast<Instruction>(operand)) needed.insert(source);
+  }
+  return sources;
+}
+
 void KeptValues::save(IRBuilder<> &builder, const Instruction *value, Value *current) {
   const Slot &slot = slots.at(value);
   Components parts =
@@ -127,6 +144,13 @@ void KeptValues::save(IRBuilder<> &builder, const Instruction *value, Value *cur
     builder.CreateAlignedStore(builder.CreateZExt(content, storedType(part.type)),
                                addressOf(builder, slot.owner, part, true),
                                alignmentOf(part.type, value->getDataLayout()));
+}
+
+std::optional<StatePart> KeptValues::groupPartOf(const Instruction *value) const {
+  const Slot &slot = slots.at(value);
+  if (slot.owner != Owner::Group) return std::nullopt;
+  return StatePart{slot.parts.front().offset,
+                   value->getDataLayout().getTypeStoreSize(storedType(value->getType()))};
 }
 
 } // namespace trefoil::compiler

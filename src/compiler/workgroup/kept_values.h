@@ -12,6 +12,12 @@ namespace trefoil::compiler {
 /// Who shares one copy of something.
 enum class Owner : std::uint8_t { Group, Gang, Lane };
 
+/// Some bytes of the group's state.
+struct StatePart {
+  std::uint64_t offset;
+  std::uint64_t bytes;
+};
+
 /// What the work-items of a gang or a group agree on when they come to a barrier or a stop.
 class Agreement {
 public:
@@ -43,9 +49,11 @@ public:
   llvm::Value *restore(llvm::IRBuilder<> &builder, llvm::Instruction *value, bool afterStop,
                        Restored &restored);
 
-  /// Whether `restore` has reloaded `value`, so that it must be saved.
-  bool needsSaving(const llvm::Instruction *value) const { return slots.contains(value); }
+  /// What must have been saved for `restore` to give all of `values`.
+  llvm::SmallVector<llvm::Instruction *> sourcesOf(llvm::ArrayRef<llvm::Instruction *> values);
   void save(llvm::IRBuilder<> &builder, const llvm::Instruction *value, llvm::Value *current);
+  /// Where `save` puts the value, if the group shares it.
+  std::optional<StatePart> groupPartOf(const llvm::Instruction *value) const;
 
 private:
   struct Part {

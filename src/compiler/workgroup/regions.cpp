@@ -20,7 +20,8 @@ struct Boundary {
   BasicBlock *block = nullptr;  ///< Holds only the call.
   BasicBlock *resume = nullptr; ///< Follows it.
   SmallVector<Instruction *> live;
-  BasicBlock *entry = nullptr; ///< Starts its region: restores values, then goes to `resume`.
+  SmallVector<Instruction *> saved; ///< What the live values are restored from.
+  BasicBlock *entry = nullptr;      ///< Starts its region: restores values, then goes to `resume`.
   KeptValues::Restored restored;
 };
 
@@ -98,18 +99,23 @@ class Splitter {
 public:
   Splitter(Function &kernel, MutableArrayRef<Boundary> boundaries, KeptValues &kept,
            Regions &regions)
-      : kernel(kernel), boundaries(boundaries), kept(kept), regions(regions) {}
+      : kernel(kernel), boundaries(boundaries), kept(kept), regions(regions) {
+    for (auto [index, boundary] : enumerate(boundaries)) {
+      indices[boundary.block] = index;
+      if (boundary.gate) gates.insert(boundary.gate);
+    }
+  }
 
   void split() {
     for (Boundary &boundary : boundaries) {
-      boundary.entry = BasicBlock::Create(kernel.getContext(), "restore", &kernel);
-      IRBuilder<> builder(boundary.entry);
-      for (Instruction *value : boundary.live)
-        kept.restore(builder, value, boundary.stop.has_value(), boundary.restored);
-    }
-    for (Boundary &boundary : boundaries) {
       boundary.block->erase(boundary.block->begin(), boundary.block->end());
       IRBuilder<>(boundary.block).CreateRetVoid();
+    }
+    for (Boundary &boundary : boundaries)
+      restoreValues(boundary);
+    for (Boundary &boundary : boundaries) {
+      for (Instruction *value : boundary.saved)
+        variableOf(value);
       IRBuilder<> builder(boundary.entry);
       for (auto [value, restored] : boundary.restored)
         builder.CreateStore(restored, variableOf(value));
@@ -119,6 +125,7 @@ public:
     BasicBlock &entry = kernel.getEntryBlock();
     regions.functions.resize(1 + boundaries.size());
     regions.successors.resize(1 + boundaries.size());
+    regions.groupWrites.resize(1 + boundaries.size());
     extract(0, entry.splitBasicBlock(entry.getFirstNonPHIOrDbgOrAlloca()));
     for (auto [index, boundary] : enumerate(boundaries))
       if (!boundary.stop) extract(index + 1, boundary.entry);
@@ -133,6 +140,33 @@ public:
   }
 
 private:
+  SmallSetVector<const BasicBlock *, 16> blocksAfter(const Boundary &boundary) const {
+    SmallSetVector<const BasicBlock *, 16> blocks;
+    blocks.insert(boundary.resume);
+    for (size_t i = 0; i < blocks.size(); ++i)
+      if (const Instruction *end = blocks[i]->getTerminator(); boundary.stop && gates.contains(end))
+        blocks.insert(end->getSuccessor(0));
+      else
+        blocks.insert_range(successors(end));
+    return blocks;
+  }
+
+  /// Only those that the region uses or may save again: most just pass through a short one.
+  void restoreValues(Boundary &boundary) {
+    SmallPtrSet<const Value *, 32> touched;
+    for (const BasicBlock *block : blocksAfter(boundary))
+      for (const Instruction &instruction : *block) {
+        touched.insert(&instruction);
+        touched.insert_range(instruction.operand_values());
+      }
+    boundary.saved = kept.sourcesOf(boundary.live);
+    boundary.entry = BasicBlock::Create(kernel.getContext(), "restore", &kernel);
+    IRBuilder<> builder(boundary.entry);
+    for (Instruction *value : concat<Instruction *>(boundary.live, boundary.saved))
+      if (touched.contains(value))
+        kept.restore(builder, value, boundary.stop.has_value(), boundary.restored);
+  }
+
   AllocaInst *variableOf(Instruction *value) {
     AllocaInst *&variable = variables[value];
     if (!variable) variable = DemoteRegToStack(*value);
@@ -151,16 +185,32 @@ private:
     copyBlocks(start, builder, map);
     enter(number, cast<BasicBlock>(map[start]), builder);
 
-    for (auto [index, boundary] : enumerate(boundaries)) {
-      if (!map.count(boundary.block)) continue;
+    SmallSetVector<const Instruction *, 8> saved;
+    for (size_t index : boundariesAfter(start)) {
+      const Boundary &boundary = boundaries[index];
       regions.successors[number].push_back(index + 1);
       builder.SetInsertPoint(cast<BasicBlock>(map[boundary.block])->getTerminator());
       // What the region does not compute is still in its slot.
-      for (Instruction *value : make_first_range(boundary.restored))
-        if (kept.needsSaving(value) && map.count(value->getParent()))
+      for (Instruction *value : boundary.saved)
+        if (map.count(value->getParent())) {
           kept.save(builder, value, builder.CreateLoad(value->getType(), map[variables[value]]));
+          saved.insert(value);
+        }
       builder.CreateStore(builder.getInt32(index + 1), placeAddress(builder));
     }
+    for (const Instruction *value : saved)
+      if (const std::optional<StatePart> part = kept.groupPartOf(value))
+        regions.groupWrites[number].push_back(*part);
+  }
+
+  /// The indices of those that end the region, in rising order.
+  SmallVector<size_t> boundariesAfter(BasicBlock *start) const {
+    SmallVector<size_t> found;
+    for (const BasicBlock *block : depth_first(start))
+      if (const auto index = indices.find(block); index != indices.end())
+        found.push_back(index->second);
+    sort(found);
+    return found;
   }
 
   void copyBlocks(BasicBlock *start, IRBuilder<> &entry, ValueToValueMapTy &map) {
@@ -213,6 +263,8 @@ private:
   KeptValues &kept;
   Regions &regions;
   DenseMap<Instruction *, AllocaInst *> variables;
+  DenseMap<const BasicBlock *, size_t> indices; ///< Of the boundaries, by their blocks.
+  SmallPtrSet<const Instruction *, 8> gates;
 };
 
 bool mayPart(const LaneShapes &shapes, ArrayRef<Boundary> boundaries) {

@@ -16,6 +16,8 @@ struct Regions {
   llvm::SmallVector<Stop> stops;
   /// The group's state starts with an i32 for the place at which it goes on.
   FrameLayout groupState;
+  /// For each region, the other parts of that state which it may write.
+  llvm::SmallVector<llvm::SmallVector<StatePart, 1>> groupWrites;
   /// Who is proved to stay together. Unless that is the group, each gang or lane has its place in
   /// an i32 at `placeOffset` of the frame, and runs only the region that it names.
   Owner placeOwner = Owner::Group;

@@ -1,0 +1,33 @@
+#include "compiler/ir/long_code.h"
+
+#include <llvm/IR/Instructions.h>
+
+using namespace llvm;
+
+namespace trefoil::compiler {
+
+SmallVector<BasicBlock *> cutLongBlocks(Function &function, unsigned limit, unsigned partSize) {
+  SmallVector<Instruction *> starts;
+  for (BasicBlock &block : function) {
+    const size_t size = block.size();
+    if (size <= limit) continue;
+    const size_t step = divideCeil(size, divideCeil(size, partSize));
+    size_t count = 0;
+    for (Instruction &instruction : block) {
+      // Variables must stay in the entry block.
+      if (isa<PHINode, AllocaInst>(instruction)) {
+        while (!starts.empty() && starts.back()->getParent() == &block)
+          starts.pop_back();
+      } else if (++count % step == 0 && count + step / 2 < size) {
+        starts.push_back(&instruction);
+      }
+    }
+  }
+  SmallVector<BasicBlock *> parts;
+  // Last first: a cut moves the rest of the block.
+  for (Instruction *start : reverse(starts))
+    parts.push_back(start->getParent()->splitBasicBlock(start, "part"));
+  return parts;
+}
+
+} // namespace trefoil::compiler

@@ -1,0 +1,49 @@
+#include "compiler/jit/clean_up.h"
+
+#include "compiler/ir/long_code.h"
+#include "compiler/ir/math_calls.h"
+#include "compiler/ir/promotion.h"
+#include "compiler/jit/pieces.h"
+#include "compiler/jit/target_lowering.h"
+
+#include <llvm/IR/Module.h>
+
+using namespace llvm;
+
+namespace trefoil::compiler {
+namespace {
+
+constexpr StringLiteral kRemoveClutter = "sroa,adce,simplifycfg,early-cse";
+/// Up to this size, it may be only clutter that makes a function long.
+constexpr unsigned kMaxClutteredSize = 3 * kLongCode;
+
+void optimize(Function &function, Optimizer &optimizer) {
+  optimizer.run(function, "instcombine<no-verify-fixpoint>,jump-threading,loop-simplify");
+  hoistInvariants(function);
+  optimizer.run(function, "early-cse,simplifycfg");
+}
+
+} // namespace
+
+void cleanUpEntryPoint(Function &entry, Optimizer &optimizer) {
+  SmallVector<Function *> cluttered;
+  for (Function &function : *entry.getParent())
+    if (isWidenedMath(function)) cluttered.push_back(&function);
+
+  shieldMaskedLoads(entry);
+  if (entry.getInstructionCount() > kMaxClutteredSize) {
+    promoteVariables(entry);
+    optimizer.run(entry, "adce,simplifycfg");
+    cluttered.push_back(&entry);
+  } else {
+    optimizer.run(entry, kRemoveClutter);
+  }
+  if (isLong(entry)) cluttered.append(cutIntoPieces(entry));
+  if (!is_contained(cluttered, &entry)) optimize(entry, optimizer);
+  for (Function *function : cluttered) {
+    optimizer.run(*function, kRemoveClutter);
+    optimize(*function, optimizer);
+  }
+}
+
+} // namespace trefoil::compiler
