@@ -15,3 +15,6 @@ target_link_libraries(trefoil-benchmark PRIVATE benchmark_harness)
 
 add_executable(trefoil-checking-benchmark checking.cpp)
 target_link_libraries(trefoil-checking-benchmark PRIVATE benchmark_harness)
+
+add_executable(trefoil-compile-benchmark compiling.cpp)
+target_link_libraries(trefoil-compile-benchmark PRIVATE benchmark_harness)

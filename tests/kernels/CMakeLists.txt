@@ -12,3 +12,12 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   trefoil_register_test(kernel_tests_sse_races EXECUTABLE kernel_tests
                         ARGS --gtest_filter=RacyKernels.* ENVIRONMENT TREFOIL_CPU=x86-64-v2)
 endif()
+
+# These set TREFOIL_DUMP, which the driver reads once.
+trefoil_add_test(long_kernel_tests SOURCES long_kernels_test.cpp)
+trefoil_register_test(long_kernel_tests_width_1 EXECUTABLE long_kernel_tests
+                      ENVIRONMENT TREFOIL_VECTOR_WIDTH=1)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  trefoil_register_test(long_kernel_tests_sse EXECUTABLE long_kernel_tests
+                        ENVIRONMENT TREFOIL_CPU=x86-64 TREFOIL_VECTOR_WIDTH=4 TREFOIL_EFFORT=2)
+endif()

@@ -3,7 +3,7 @@
 #include "compiler/analysis/lock_step.h"
 #include "compiler/analysis/loop_walks.h"
 #include "compiler/ir/lane_operations.h"
-#include "compiler/ir/math_calls.h"
+#include "compiler/ir/markers.h"
 #include "compiler/ir/primitives.h"
 
 #include <llvm/ADT/SetVector.h>

@@ -8,10 +8,6 @@ namespace trefoil::compiler {
 /// In instructions. Ordinary kernels stay below it.
 inline constexpr unsigned kLongCode = 4000;
 
-inline bool isLong(const llvm::Function &function) {
-  return function.getInstructionCount() > kLongCode;
-}
-
 /// Cuts each block of more than `limit` instructions into equal parts of at most `partSize`, and
 /// gives the new blocks.
 llvm::SmallVector<llvm::BasicBlock *> cutLongBlocks(llvm::Function &function, unsigned limit,

@@ -32,6 +32,12 @@ std::optional<LaneCall> asLaneCall(const Instruction &instruction) {
   return call && call->getCalledFunction() ? asLaneCall(*call->getCalledFunction()) : std::nullopt;
 }
 
+Function *sharedMathCalledBy(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  Function *callee = call ? call->getCalledFunction() : nullptr;
+  return callee && callee->hasFnAttribute(kSharedMathAttribute) ? callee : nullptr;
+}
+
 std::string captureName(uint64_t offset) { return (kCapturePrefix + Twine(offset)).str(); }
 
 std::optional<uint64_t> captureOffsetIn(StringRef name) {

@@ -30,6 +30,15 @@ std::optional<LaneCall> asLaneCall(const llvm::Function &function);
 /// Of the function that `instruction` calls, if any.
 std::optional<LaneCall> asLaneCall(const llvm::Instruction &instruction);
 
+/// Marks a math function that stays out of line, and still runs in lanes. It has scalar parameters
+/// that may take any value, one way out, normalised control flow and no variable in memory.
+inline constexpr llvm::StringLiteral kSharedMathAttribute = "trefoil-shared-math";
+/// Marks the form of such a function that serves a whole gang.
+inline constexpr llvm::StringLiteral kWidenedMathAttribute = "trefoil-widened-math";
+
+/// The shared math function that `instruction` calls, or null.
+llvm::Function *sharedMathCalledBy(const llvm::Instruction &instruction);
+
 /// The name of a block's argument that repeats the bytes at `offset` among its captures. Stored
 /// binaries have no other place for the number.
 std::string captureName(std::uint64_t offset);

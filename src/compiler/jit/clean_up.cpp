@@ -1,7 +1,7 @@
 #include "compiler/jit/clean_up.h"
 
 #include "compiler/ir/long_code.h"
-#include "compiler/ir/math_calls.h"
+#include "compiler/ir/markers.h"
 #include "compiler/ir/promotion.h"
 #include "compiler/jit/pieces.h"
 #include "compiler/jit/target_lowering.h"
@@ -28,7 +28,7 @@ void optimize(Function &function, Optimizer &optimizer) {
 void cleanUpEntryPoint(Function &entry, Optimizer &optimizer) {
   SmallVector<Function *> cluttered;
   for (Function &function : *entry.getParent())
-    if (isWidenedMath(function)) cluttered.push_back(&function);
+    if (function.hasFnAttribute(kWidenedMathAttribute)) cluttered.push_back(&function);
 
   shieldMaskedLoads(entry);
   if (entry.getInstructionCount() > kMaxClutteredSize) {
@@ -38,7 +38,7 @@ void cleanUpEntryPoint(Function &entry, Optimizer &optimizer) {
   } else {
     optimizer.run(entry, kRemoveClutter);
   }
-  if (isLong(entry)) cluttered.append(cutIntoPieces(entry));
+  if (entry.getInstructionCount() > kLongCode) cluttered.append(cutIntoPieces(entry));
   if (!is_contained(cluttered, &entry)) optimize(entry, optimizer);
   for (Function *function : cluttered) {
     optimizer.run(*function, kRemoveClutter);

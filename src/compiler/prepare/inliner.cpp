@@ -4,7 +4,6 @@
 #include "compiler/ir/address_spaces.h"
 #include "compiler/ir/many_loops.h"
 #include "compiler/ir/markers.h"
-#include "compiler/ir/math_calls.h"
 #include "compiler/prepare/shared_math.h"
 #include "compiler/prepare/traps.h"
 #include "contract/compiler.h"
@@ -30,7 +29,10 @@ using Sizes = DenseMap<const Function *, uint64_t>;
 Function *inlinableCallee(const Instruction &instruction) {
   const auto *call = dyn_cast<CallInst>(&instruction);
   Function *callee = call ? call->getCalledFunction() : nullptr;
-  return callee && !callee->isDeclaration() && !asLaneCall(*callee) && !isSharedMath(*callee) ? callee : nullptr;
+  return callee && !callee->isDeclaration() && !asLaneCall(*callee) &&
+                 !sharedMathCalledBy(instruction)
+             ? callee
+             : nullptr;
 }
 
 uint64_t inlinedSize(const Function &function, Sizes &sizes) {
@@ -174,9 +176,9 @@ void inlineOrShareMath(Function &kernel, Optimizer &optimizer) {
   for (CallInst *call : reverse(inlined))
     inlineCall(*call);
   for (const CallInst *call : shared)
-    if (Function &math = *call->getCalledFunction(); !isSharedMath(math)) {
+    if (Function &math = *call->getCalledFunction(); !math.hasFnAttribute(kSharedMathAttribute)) {
       optimizer.normalizeControlFlow(math);
-      markSharedMath(math);
+      math.addFnAttr(kSharedMathAttribute);
     }
 }
 
@@ -211,7 +213,9 @@ void inlineCalls(Function &kernel, Optimizer &optimizer, bool mayKeepCalls) {
 SmallVector<Function *> keptFunctions(Module &module) {
   SmallVector<Function *> kept;
   for (Function &function : module)
-    if (function.hasLocalLinkage() && !asLaneCall(function) && !isSharedMath(function)) kept.push_back(&function);
+    if (function.hasLocalLinkage() && !asLaneCall(function) &&
+        !function.hasFnAttribute(kSharedMathAttribute))
+      kept.push_back(&function);
   return kept;
 }
 

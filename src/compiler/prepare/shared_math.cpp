@@ -101,22 +101,28 @@ void dropRareFunctions(SmallVector<Call> &calls) {
   });
 }
 
+/// Not the default of a switch that lists all its cases, which goes when the switch is lowered.
+bool isWayOut(const BasicBlock &block) {
+  const BasicBlock *before = block.getSinglePredecessor();
+  const auto *choice = before ? dyn_cast<SwitchInst>(before->getTerminator()) : nullptr;
+  return succ_empty(&block) &&
+         !(choice && choice->getDefaultDest() == &block && isa<UnreachableInst>(block.front()));
+}
+
 bool isNumber(const Type *type) { return type->isIntegerTy() || type->isFloatingPointTy(); }
 
 } // namespace
 
 bool isScalarMath(const Function &function) {
   return function.doesNotAccessMemory() && function.willReturn() && !belongsToProgram(function) &&
-         !asLaneCall(function) &&
-         function.getReturnType()->isFloatingPointTy() &&
+         !asLaneCall(function) && function.getReturnType()->isFloatingPointTy() &&
          all_of(function.getFunctionType()->params(), isNumber);
 }
 
 bool isLongMath(const Function &function) {
   return isScalarMath(function) && !hasFloatingPointFreedom(function) &&
          function.getInstructionCount() >= kShortestSharedFunction &&
-         none_of(instructions(function), IsaPred<AllocaInst>) &&
-         count_if(function, [](const BasicBlock &block) { return succ_empty(&block); }) == 1;
+         none_of(instructions(function), IsaPred<AllocaInst>) && count_if(function, isWayOut) == 1;
 }
 
 SmallVector<CallInst *> chooseSharedMathCalls(Function &kernel, Optimizer &optimizer) {

@@ -1,6 +1,6 @@
 #include "compiler/vectorize/widen.h"
 
-#include "compiler/ir/math_calls.h"
+#include "compiler/ir/markers.h"
 #include "compiler/ir/primitives.h"
 
 #include <llvm/Analysis/VectorUtils.h>

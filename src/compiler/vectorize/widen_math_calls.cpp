@@ -1,5 +1,5 @@
 // Calls of shared math functions: each function is widened once, and takes the caller's mask.
-#include "compiler/ir/math_calls.h"
+#include "compiler/ir/markers.h"
 #include "compiler/vectorize/linearizer.h"
 #include "compiler/vectorize/widen.h"
 
@@ -23,7 +23,7 @@ Function *widenFunction(Function &scalar, const Gang &caller, const Twine &name)
   caller.options.target.applyTo(*wide);
   wide->setDoesNotAccessMemory();
   wide->setWillReturn();
-  markWidenedMath(*wide);
+  wide->addFnAttr(kWidenedMathAttribute);
 
   const GangOptions options{.target = caller.options.target,
                             .lanes = Neighbours::inCall(caller.width),
