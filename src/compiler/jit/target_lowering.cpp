@@ -123,15 +123,17 @@ bool isMaskedLoad(const Value *value) {
   return call && call->getIntrinsicID() == Intrinsic::masked_load;
 }
 
-/// LLVM 22 crashes if it finds that several loads which are joined into 512 bits have one address,
-/// and makes a broadcast of them. It leaves volatile loads as they are.
-void keepJoinedLoadsApart(Function &function) {
+/// LLVM 22 crashes if it finds that several loads which are joined into one register have one
+/// address, and makes a broadcast of them. It leaves volatile loads as they are.
+void keepJoinedLoadsApart(Function &function, const Target &target) {
+  // A CPU with AVX but not AVX2 has such registers too.
+  const unsigned registerBits = std::max(target.vectorBits, 256U);
   for (Instruction &instruction : instructions(function))
     if (auto *join = dyn_cast<ShuffleVectorInst>(&instruction); join && join->isConcat())
       for (Value *piece : join->operands())
         if (auto *load = dyn_cast<LoadInst>(piece);
-            load && load->getType()->getPrimitiveSizeInBits() >= 128 &&
-            load->getType()->getPrimitiveSizeInBits() < 512)
+            load && load->getType()->getPrimitiveSizeInBits() >= 64 &&
+            load->getType()->getPrimitiveSizeInBits() < registerBits)
           load->setVolatile(true);
 }
 
@@ -177,7 +179,7 @@ void lowerForTarget(Function &function, const Target &target) {
   for (IntrinsicInst *call : reverse(scalings))
     expandLdexp(*call);
   freezeVariableIndices(function);
-  if (target.vectorBits == 512) keepJoinedLoadsApart(function);
+  keepJoinedLoadsApart(function, target);
   boundBlocks(function);
   if (!target.hasMaskRegisters) MaskWidener().run(function);
 }
