@@ -3,8 +3,10 @@
 #include "compiler/analysis/barrier_intervals.h"
 #include "compiler/analysis/loop_exits.h"
 #include "compiler/ir/kernel_aliasing.h"
+#include "compiler/ir/lane_operations.h"
 #include "compiler/ir/primitives.h"
 
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -163,10 +165,15 @@ SmallVector<WaitingLoop> findWaitingLoops(Function &function) {
 }
 
 void markWaitingLoops(Function &function) {
+  // A warp meets again before the next round of a loop around a wait, so that loop must stay one.
+  const bool hasWarps = any_of(instructions(function), [](const Instruction &instruction) {
+    return asLaneOperation(&instruction) == LaneOperation::Meet;
+  });
   for (const auto [header, kind] : findWaitingLoops(function)) {
     IRBuilder<> builder(&*header->getFirstInsertionPt());
     builder.SetCurrentDebugLocation(header->getTerminator()->getDebugLoc());
-    callPrimitive(builder, Primitive::Wait, unsigned(kind));
+    CallInst *mark = callPrimitive(builder, Primitive::Wait, unsigned(kind));
+    if (hasWarps && kind != Wait::AtBarrier) mark->setCannotDuplicate();
   }
 }
 
