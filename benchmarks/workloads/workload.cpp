@@ -23,8 +23,9 @@ void Bench::fetchOutputs() const {
 
 std::vector<Workload> allWorkloads() {
   std::vector<Workload> all;
-  for (const auto family : {applicationWorkloads, streamingWorkloads, reductionWorkloads,
-                            algebraWorkloads, stencilWorkloads, mathWorkloads, integerWorkloads})
+  for (const auto family :
+       {applicationWorkloads, streamingWorkloads, reductionWorkloads, algebraWorkloads,
+        stencilWorkloads, mathWorkloads, integerWorkloads, hardWorkloads})
     for (Workload &workload : family()) {
       if (workload.source.empty()) workload.source = kBenchmarkKernels.at(workload.name + ".cl");
       all.push_back(std::move(workload));

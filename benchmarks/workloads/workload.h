@@ -71,7 +71,7 @@ struct Workload {
 };
 
 std::vector<Workload> applicationWorkloads(), streamingWorkloads(), reductionWorkloads(),
-    algebraWorkloads(), stencilWorkloads(), mathWorkloads(), integerWorkloads();
+    algebraWorkloads(), stencilWorkloads(), mathWorkloads(), integerWorkloads(), hardWorkloads();
 
 /// All of the above, with their sources.
 std::vector<Workload> allWorkloads();
