@@ -68,8 +68,9 @@ private:
 class KernelWork : public Work {
 public:
   KernelWork(const Dispatch &dispatch, ArgumentBlock arguments, unsigned seats)
-      : entry_(dispatch.entry), geometry_(dispatch.geometry), arguments_(std::move(arguments)) {
-    const auto [x, y, z] = geometry_.groupCount;
+      : dispatch_(dispatch), arguments_(std::move(arguments)), seats_(seats),
+        epoch_(dispatch.tuning.epoch) {
+    const auto [x, y, z] = dispatch.geometry.groupCount;
     units = x * y * z;
     unitNanoseconds = dispatch.groupNanoseconds;
     startsInOrder = dispatch.startsInOrder;
@@ -82,22 +83,66 @@ public:
 
   void run(std::uint64_t first, std::uint64_t end, unsigned seat) noexcept override {
     const DefaultFloatingPoint environment;
-    std::byte *scratch = scratch_ ? scratch_->prepare(seat, geometry_.scratchBytes) : nullptr;
-    entry_(arguments_.bytes().data(), &geometry_, scratch, first, end);
+    const Geometry &geometry = dispatch_.geometry;
+    std::byte *scratch = scratch_ ? scratch_->prepare(seat, geometry.scratchBytes) : nullptr;
+    const bool isTimed = dispatch_.tuning.timedFor != 0;
+    if (isTimed) startClock();
+    dispatch_.entry(arguments_.bytes().data(), &geometry, scratch, first, end);
+    if (isTimed) stopClockAfter(end - first);
   }
 
+  bool isOutdated() const noexcept override {
+    const Tuner *tuner = dispatch_.tuning.tuner;
+    return tuner &&
+           tuner->epoch.load(std::memory_order_relaxed) != epoch_.load(std::memory_order_relaxed);
+  }
+
+protected:
+  const Dispatch dispatch_;
+
 private:
-  KernelEntry entry_;
-  Geometry geometry_;
+  std::unique_ptr<Work> withBetterCode() const override {
+    const DefaultFloatingPoint environment;
+    Dispatch next = dispatch_.tuning.tuner->chooseAgain(dispatch_, arguments_.bytes());
+    const bool isSame = next.entry == dispatch_.entry &&
+                        (next.tuning.timedFor != 0) == (dispatch_.tuning.timedFor != 0);
+    // Nobody would watch for a trap that the first code could not reach.
+    if (isSame || (next.mayTrap && !dispatch_.geometry.trap)) {
+      epoch_.store(next.tuning.epoch, std::memory_order_relaxed);
+      return nullptr;
+    }
+    next.observer = dispatch_.observer;
+    next.geometry.observer = dispatch_.geometry.observer;
+    next.geometry.children = dispatch_.geometry.children;
+    next.geometry.trap = dispatch_.geometry.trap;
+    return makeKernelWork(next, ArgumentBlock(arguments_.bytes()), seats_);
+  }
+
+  // Runs of a recorded launch may overlap. That spoils only their times.
+  void startClock() {
+    std::uint64_t none = 0;
+    if (start_.load(std::memory_order_relaxed) == none)
+      start_.compare_exchange_strong(none, nowNanoseconds(), std::memory_order_relaxed);
+  }
+
+  void stopClockAfter(std::uint64_t groups) {
+    if ((groupsRun_.fetch_add(groups, std::memory_order_acq_rel) + groups) % units != 0) return;
+    if (const std::uint64_t start = start_.exchange(0, std::memory_order_relaxed))
+      dispatch_.tuning.tuner->noteTime(dispatch_, arguments_.bytes(), nowNanoseconds() - start);
+  }
+
   ArgumentBlock arguments_;
   std::shared_ptr<const Scratch> scratch_;
+  unsigned seats_;
+  mutable std::atomic<std::uint32_t> epoch_; ///< At which this code was last found to be the best.
+  std::atomic<std::uint64_t> start_ = 0, groupsRun_ = 0;
 };
 
 /// Tells the launch's observer when each run begins and ends.
 class ObservedKernelWork final : public KernelWork {
 public:
   ObservedKernelWork(const Dispatch &dispatch, ArgumentBlock arguments, unsigned seats)
-      : KernelWork(dispatch, std::move(arguments), seats), observer_(dispatch.observer) {
+      : KernelWork(dispatch, std::move(arguments), seats) {
     isRepeatable = false;
   }
 
@@ -105,17 +150,16 @@ public:
     std::unique_lock guard(mutex_);
     if (groupsLeft_ == 0) {
       groupsLeft_ = units;
-      observer_->beforeFirstGroup();
+      dispatch_.observer->beforeFirstGroup();
     }
     guard.unlock();
     KernelWork::run(first, end, seat);
     guard.lock();
     groupsLeft_ -= end - first;
-    if (groupsLeft_ == 0) observer_->afterLastGroup();
+    if (groupsLeft_ == 0) dispatch_.observer->afterLastGroup();
   }
 
 private:
-  std::shared_ptr<LaunchObserver> observer_;
   std::mutex mutex_;
   std::uint64_t groupsLeft_ = 0;
 };

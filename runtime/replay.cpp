@@ -1,9 +1,13 @@
 #include "runtime/replay.h"
 
+#include "runtime/floating_point.h"
 #include "runtime/partition.h"
 #include "runtime/side_by_side.h"
+#include "runtime/spin_lock.h"
 
 #include <algorithm>
+#include <mutex>
+#include <utility>
 
 namespace trefoil::runtime {
 
@@ -14,15 +18,16 @@ Sequence::Sequence(std::vector<RecordedWork> recorded, const Sequence *earlier) 
   for (auto piece = recorded.begin(); piece != recorded.end();) {
     const auto end = std::ranges::upper_bound(recorded, piece->step, {}, &RecordedWork::step);
     if (end - piece == 1) {
-      works.push_back(std::move(piece++->work));
+      works.push_back(piece++->work);
       continue;
     }
     const auto together = std::make_shared<SideBySide>();
     for (; piece != end; ++piece)
-      together->add(pieces_.emplace_back(std::move(piece->work)));
+      together->add(piece->work);
     works.push_back(together);
   }
 
+  pieces_ = std::move(recorded);
   steps_ = std::vector<Step>(works.size());
   const bool isAlike = earlier && earlier->steps_.size() == steps_.size();
   for (std::size_t index = 0; index < steps_.size(); ++index) {
@@ -30,6 +35,42 @@ Sequence::Sequence(std::vector<RecordedWork> recorded, const Sequence *earlier) 
     if (isAlike && works[index]->isRepeatable && earlier->steps_[index].wasQuick)
       steps_[index].wasQuick.store(true, std::memory_order_relaxed);
     steps_[index].work = std::move(works[index]);
+  }
+}
+
+std::shared_ptr<const Sequence> Sequence::renewed() const {
+  std::vector<RecordedWork> pieces;
+  for (std::size_t index = 0; index < pieces_.size(); ++index) {
+    const Work &work = *pieces_[index].work;
+    std::unique_ptr<Work> better = work.isOutdated() ? work.renewed() : nullptr;
+    if (!better) continue;
+    if (pieces.empty()) pieces = pieces_;
+    pieces[index].work = std::move(better);
+  }
+  if (pieces.empty()) return nullptr;
+  const DefaultFloatingPoint environment; // This may be the application's thread.
+  return std::make_shared<Sequence>(std::move(pieces), this);
+}
+
+std::shared_ptr<const Sequence>
+Sequence::newest(std::shared_ptr<const Sequence> sequence) noexcept {
+  while (sequence->hasSuccessor_.load(std::memory_order_acquire))
+    sequence = std::shared_ptr(sequence->successor_);
+  return sequence;
+}
+
+std::shared_ptr<const Sequence>
+Sequence::upToDate(std::shared_ptr<const Sequence> sequence) noexcept {
+  sequence = newest(std::move(sequence));
+  try {
+    std::shared_ptr<const Sequence> better = sequence->renewed();
+    if (!better) return sequence;
+    const std::lock_guard guard(forkSafeLock<Sequence>());
+    if (!sequence->successor_) sequence->successor_ = better;
+    sequence->hasSuccessor_.store(true, std::memory_order_release);
+    return better;
+  } catch (const std::bad_alloc &) {
+    return sequence;
   }
 }
 
@@ -73,6 +114,10 @@ private:
   }
 
   void runBurst(unsigned seat) {
+    if (!std::exchange(hasBegun_, true)) {
+      sequence_ = Sequence::upToDate(std::move(sequence_));
+      step_ = sequence_->steps_.begin();
+    }
     stepStart_ = nowNanoseconds();
     const std::uint64_t deadline = stepStart_ + kBurstNanoseconds;
     while (!isOver() && suitsBurst() && stepStart_ < deadline) {
@@ -105,7 +150,7 @@ private:
   std::shared_ptr<const Sequence> sequence_;
   std::vector<Sequence::Step>::const_iterator step_;
   unsigned threads_;
-  bool isShared_ = false;
+  bool hasBegun_ = false, isShared_ = false;
   std::uint64_t unitsDone_ = 0; ///< Of the current step, by a burst.
   std::uint64_t stepStart_ = 0;
 };

@@ -21,8 +21,16 @@ public:
   /// Otherwise it serves one replay.
   bool isRepeatable() const { return isRepeatable_; }
 
+  /// The last of the versions that replays have made of `sequence`, to take better code.
+  static std::shared_ptr<const Sequence> newest(std::shared_ptr<const Sequence> sequence) noexcept;
+  /// Likewise, but makes another if there is better code by now.
+  static std::shared_ptr<const Sequence>
+  upToDate(std::shared_ptr<const Sequence> sequence) noexcept;
+
 private:
   friend class Replay;
+
+  std::shared_ptr<const Sequence> renewed() const;
 
   struct Step {
     std::shared_ptr<Work> work;
@@ -31,8 +39,10 @@ private:
   };
 
   std::vector<Step> steps_;
-  /// Of steps with several pieces, which drop each as it ends. No release is part of a replay.
-  std::vector<std::shared_ptr<Work>> pieces_;
+  /// Steps with several pieces drop each as it ends, and no release is part of a replay.
+  std::vector<RecordedWork> pieces_;
+  mutable std::shared_ptr<const Sequence> successor_; ///< Set once, under a lock.
+  mutable std::atomic<bool> hasSuccessor_ = false;
   bool isRepeatable_ = true;
 };
 

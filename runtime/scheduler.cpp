@@ -284,6 +284,8 @@ unsigned Scheduler::takeSeat() {
 
 /// Takes part in a ready task. The last thread to leave it ends the stage.
 void Scheduler::run(Lock &lock, Task &task, bool asWorker) {
+  if (!std::exchange(task.hasBegun_, true) && task.work && task.work->isOutdated())
+    return renewWork(lock, task);
   const bool nested = ownSeat.has_value();
   if (!nested) ownSeat = takeSeat();
   const unsigned seat = *ownSeat;
@@ -309,6 +311,18 @@ void Scheduler::run(Lock &lock, Task &task, bool asWorker) {
     seatTaken_[seat] = false;
     ++freeSeats_;
   }
+}
+
+/// Lets a task that has not begun take code that was compiled while it waited.
+void Scheduler::renewWork(Lock &lock, Task &task) {
+  graph_.ready.remove(task);
+  lock.release();
+  if (std::unique_ptr<Work> better = task.work->renewed()) {
+    task.work = std::move(better);
+    task.partition_.divide(*task.work, task.threadLimit_);
+  }
+  lock.acquire();
+  graph_.ready.pushBack(task);
 }
 
 /// Makes the task ready for its next stage, or finishes it. Acquires the lock.

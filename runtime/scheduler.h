@@ -62,6 +62,7 @@ private:
   bool canRun() const;
   unsigned takeSeat();
   void run(Lock &lock, Task &task, bool asWorker);
+  void renewWork(Lock &lock, Task &task);
   void endStage(Lock &lock, Task &task);
   void finish(Lock &lock, Ending &ending);
   bool runChunks(Task &task, unsigned seat, bool asWorker) const;

@@ -69,6 +69,7 @@ private:
   unsigned threadLimit_ = 1;
   unsigned runners_ = 0;
   bool fullyClaimed_ = false;
+  bool hasBegun_ = false;
 };
 
 /// The tasks of one command queue, in the order of their submission.

@@ -19,6 +19,19 @@ public:
   /// units anew and returns true; its task finishes after the last stage.
   virtual bool nextStage() noexcept { return false; }
 
+  /// Whether `renewed` might give something. It is cheap enough to ask under a lock.
+  virtual bool isOutdated() const noexcept { return false; }
+  /// The same work with better code, to run in place of this one. Null if there is none.
+  std::unique_ptr<Work> renewed() const noexcept {
+    try {
+      std::unique_ptr<Work> work = withBetterCode();
+      if (work) work->owners = owners;
+      return work;
+    } catch (const std::bad_alloc &) {
+      return nullptr;
+    }
+  }
+
   /// For work that stands in for `inner`.
   void describeUnitsAs(const Work &inner) {
     units = inner.units;
@@ -35,6 +48,9 @@ public:
   /// then even one thread is enough.
   bool startsInOrder = false;
   int status = 0; ///< A negative one, after the last stage, fails the task.
+
+private:
+  virtual std::unique_ptr<Work> withBetterCode() const { return nullptr; }
 };
 
 } // namespace trefoil::runtime

@@ -5,6 +5,7 @@
 #include "contract/kernel_signature.h"
 #include "contract/plan_text.h"
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <span>
@@ -13,10 +14,15 @@
 
 namespace trefoil {
 
+/// How many of a kernel's plans are tried out in its launches.
+enum class Trials : std::uint8_t { None, WithinBudget, All };
+
 /// The user's settings that concern the compiler. docs/settings.md explains them.
 struct CompilerSettings {
-  unsigned vectorWidth = 0;   ///< Lanes per gang; 0 lets the plan choose.
-  unsigned effort = 0;        ///< 1 or 2; 0 lets the size of the launches decide.
+  unsigned vectorWidth = 0; ///< Lanes per gang; 0 lets the plan choose.
+  unsigned effort = 0;      ///< 1 or 2; 0 lets the size of the launches decide.
+  std::vector<ForcedPlan> plans;
+  Trials trials = Trials::WithinBudget;
   std::string cpu;            ///< An LLVM CPU name; empty for the features of this CPU.
   std::string cacheDirectory; ///< Empty disables the kernel cache.
   std::uint64_t cacheBytes = 0;
@@ -27,6 +33,8 @@ struct CompilerSettings {
   bool debug = false;        ///< Build every program as if with -g.
   bool perf = false;         ///< Tell perf the names of kernels.
   bool verify = false;       ///< Verify the IR after every stage.
+  /// Calls `job`, which generates code for a kernel beside the running work. It may be null.
+  void (*watchBackgroundJob)(std::string_view kernel, const std::function<void()> &job) = nullptr;
 
   bool needsSourceLines() const { return explain || check || debug; }
 };
@@ -64,6 +72,8 @@ class CompiledKernel {
 public:
   virtual ~CompiledKernel() = default;
   virtual const KernelSignature &signature() const = 0;
+  /// Says that the application has made a kernel object, and so is likely to launch it.
+  virtual void expectLaunches() = 0;
   /// Finds or generates code for the launch. The code lives as long as this object.
   /// Throws CompileError.
   virtual Dispatch prepare(const LaunchRequest &request) = 0;

@@ -6,6 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <span>
 
 namespace trefoil {
 
@@ -51,6 +53,37 @@ public:
   virtual void afterLastGroup() noexcept = 0;
 };
 
+struct Dispatch;
+
+/// The compiler's hold on the launches of a kernel after they have been prepared. Its methods never
+/// wait.
+class Tuner {
+public:
+  /// Changes whenever a prepared launch might now be given other code.
+  std::atomic<std::uint32_t> epoch = 0;
+
+  /// The same launch with the code that suits it now, less what the host has set in its geometry.
+  virtual Dispatch chooseAgain(const Dispatch &launch, std::span<const std::byte> arguments) = 0;
+  /// A run of a timed launch has taken this long, from its first group to its last.
+  virtual void noteTime(const Dispatch &launch, std::span<const std::byte> arguments,
+                        std::uint64_t nanoseconds) noexcept = 0;
+
+protected:
+  ~Tuner() = default;
+};
+
+/// What a Tuner must remember of a launch, besides its geometry and arguments.
+struct Tuning {
+  Tuner *tuner = nullptr;
+  void *code = nullptr;    ///< The tuner's own record of `entry`.
+  std::uint32_t epoch = 0; ///< The tuner's, when it chose.
+  /// How many launches the time of this one stands for, or 0 if it is not timed.
+  std::uint32_t timedFor = 0;
+  std::optional<Size3> askedLocalSize;
+  unsigned computeUnits = 1;
+  bool smallBuffers = false, disjointBuffers = false, isRecorded = false;
+};
+
 /// Everything the runtime needs to run one launch, apart from its argument block.
 struct Dispatch {
   KernelEntry entry = nullptr;
@@ -60,9 +93,10 @@ struct Dispatch {
   std::uint64_t groupNanoseconds = 0;
   std::shared_ptr<LaunchObserver> observer; ///< Null unless kernels are checked.
   bool mayTrap = false;
-  bool isNewCode = false; ///< `entry` was generated or loaded for this launch.
+  bool isNewCode = false; ///< `entry` was generated or loaded while this launch waited.
   /// Groups may wait for groups with lower numbers, so they must start in rising order.
   bool startsInOrder = false;
+  Tuning tuning;
 };
 
 /// An image argument, as it stands in the argument block. builtins/image/ mirrors this layout.

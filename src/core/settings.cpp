@@ -36,6 +36,12 @@ std::optional<bool> parseSwitch(std::string_view text) {
   return std::nullopt;
 }
 
+std::optional<Trials> parseTrials(std::string_view text) {
+  if (text == "all") return Trials::All;
+  const std::optional<bool> isOn = parseSwitch(text);
+  return isOn ? std::optional(*isOn ? Trials::WithinBudget : Trials::None) : std::nullopt;
+}
+
 template <typename T> bool assign(auto &field, const std::optional<T> &value) {
   if (value) field = *value;
   return value.has_value();
@@ -57,9 +63,21 @@ constexpr SettingSpec kSpecs[] = {
      }},
     {"TREFOIL_EFFORT", "0", "0 to 2",
      "How hard the compiler works on a kernel: 1 gives plain vector code, and 2 applies every "
-     "optimisation. 0 chooses by the size of the launches.",
+     "optimisation from the first launch on. 0 chooses by the size and time of the launches.",
      [](std::string_view text, Settings &to) {
        return assign(to.compiler.effort, parseNumber(text, 2));
+     }},
+    {"TREFOIL_PLAN", "", "choices such as `width=8,rows=2`, or `KERNEL:CHOICES;KERNEL:CHOICES`",
+     "Force some or all choices of the plan, for every kernel or for the named ones. The choices "
+     "are `width`, `dimension`, `rows`, `loops` and `tiles`.",
+     [](std::string_view text, Settings &to) {
+       return assign(to.compiler.plans, parseForcedPlans(text));
+     }},
+    {"TREFOIL_TUNE", "on", "on, off or all",
+     "Try other plans for kernels that stay hot, and keep the fastest. With `all`, try every plan "
+     "at once, whatever that costs.",
+     [](std::string_view text, Settings &to) {
+       return assign(to.compiler.trials, parseTrials(text));
      }},
     {"TREFOIL_CPU", "", "an LLVM CPU name, such as x86-64-v2",
      "Generate code for this CPU in place of the one that runs the process.",

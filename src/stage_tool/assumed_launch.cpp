@@ -1,7 +1,7 @@
 #include "stage_tool/assumed_launch.h"
 
 #include "compiler/analysis/memory_access.h"
-#include "compiler/driver/launch_facts.h"
+#include "compiler/driver/assumptions.h"
 #include "contract/capabilities.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -56,9 +56,11 @@ Specialization assumeLaunch(const LaunchOptions &options, const Compilation &c) 
   if (!options.localSize.empty()) request.localSize = parseLocalSize(options.localSize);
   if (options.hasOffset) request.globalOffset[0] = 1;
 
-  Specialization facts =
-      LaunchFacts(request, c.signature, traits)
-          .nextVariant({}, c.isDebugged ? Effort::Normal : options.effort, c.target.naturalWidth());
+  const LaunchFacts launch(request, c.signature, traits);
+  const Assumptions assumptions{traits, c.target.naturalWidth()};
+  Specialization facts = c.isDebugged || options.effort == Effort::Normal
+                             ? assumptions.general(launch, Effort::Normal)
+                             : assumptions.tuned(launch.exactFacts());
   facts.disjointBuffers = !options.buffersOverlap;
   facts.smallBuffers = !options.buffersAreLarge;
   facts.arguments.clear();

@@ -66,6 +66,7 @@ void addInfo(CLI::App &parent, Action &action) {
 void addRun(CLI::App &parent, Action &action, RunOptions &options) {
   CLI::App &app = *parent.add_subcommand("run", "Run a program with Trefoil as its only driver");
   app.add_flag("--check", options.check, "Report faults in kernels, and explain failed API calls");
+  app.add_flag("--tune", options.tune, "Try every plan of each kernel, and cache the fastest");
   app.add_flag("--explain", options.explain, "Report how each kernel was vectorized");
   app.add_option("--trace", options.traceFile,
                  "Write a timeline for Perfetto, and print the time per kernel")

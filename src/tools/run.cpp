@@ -73,6 +73,7 @@ int run(const RunOptions &options) {
                                        {options.debug, "TREFOIL_DEBUG"},
                                        {options.perf, "TREFOIL_PERF"}})
     if (isOn) setenv(variable, "on", /*replace=*/1);
+  if (options.tune) setenv("TREFOIL_TUNE", "all", /*replace=*/1);
   if (!options.check && options.traceFile.empty()) return replaceProcess(options);
 
   if (!options.traceFile.empty()) holdTimeline(options.traceFile);

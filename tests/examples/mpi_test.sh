@@ -12,6 +12,9 @@ export OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_btl_vader_single_copy_mechanism=n
 export OMPI_MCA_rmaps_base_oversubscribe=1
 if [ "$(id -u)" -eq 0 ]; then export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1; fi
 
+# Otherwise the second run would go on improving its code, and add that to the cache.
+export TREFOIL_EFFORT=2 TREFOIL_TUNE=off
+
 # 50 columns do not divide among 3 ranks.
 run_ranks() { "$mpiexec" -n 3 "$program" --columns 50 --limit 0 | grep -A3 'on 3 ranks'; }
 # An entry that is written again gets a new inode.

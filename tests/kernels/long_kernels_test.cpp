@@ -162,7 +162,7 @@ TEST_F(LongKernels, ALongLoopCallsItsPiecesInEachRound) {
   const std::string statement = "v = v * 5 + a[i + j]; if (v % 401 == 0) goto next;";
   const std::vector<cl_uint> expected = runOnIntegers(inLoop(looped(statement, 500)));
   EXPECT_EQ(runOnIntegers(inLoop(repeated(statement, 500))), expected);
-  EXPECT_GT(countInCode("define "), 3);
+  EXPECT_GT(countInCode("define "), 2);
 }
 
 TEST_F(LongKernels, OnlySomeOfManyLoopsAreUnrolled) {

@@ -186,7 +186,7 @@ TEST_F(Command, CompileShowsTheArgumentsThatTheCodeAssumes) {
   save("k.cl",
        "kernel void k(global int *v, uchar a, char b) { v[get_global_id(0) * a / b] = 1; }");
   EXPECT_THAT(shell("trefoil compile k.cl --explain --arg a=200 --arg b=-3").out,
-              HasSubstr("; a = 200; b = -3\n"));
+              HasSubstr("; a = 200; b = -3; plan width=1,"));
 }
 
 TEST_F(Command, CompileLeavesNothingBehindWhenItsReaderHasGone) {

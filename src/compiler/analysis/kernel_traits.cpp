@@ -76,7 +76,8 @@ KernelTraits findTraits(Function &kernel) {
   LoopWalks walks(kernel);
   KernelTraits traits;
   traits.cooperates = usesLocalMemory(kernel);
-  traits.isHuge = kernel.getInstructionCount() > kHugeKernel;
+  traits.size = kernel.getInstructionCount();
+  traits.isHuge = traits.size > kHugeKernel;
   for (const BasicBlock &block : kernel) {
     countWork(block, walks, traits);
     for (const Instruction &instruction : block)

@@ -26,6 +26,7 @@ struct KernelTraits {
   bool isHuge = false; ///< Each variant takes seconds to compile, so one should serve all launches.
   /// Not 0 if it is so long that at normal effort it keeps its calls, and runs without lanes.
   std::uint64_t inlinedSize = 0;
+  std::uint64_t size = 0; ///< In instructions.
   // A rough count of the instructions that one work-item runs.
   double fixedWork = 0;
   double workPerTrip = 0; ///< For each iteration of the loops whose length is not a constant.

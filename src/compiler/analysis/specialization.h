@@ -50,6 +50,12 @@ struct Specialization {
   bool inLockStep = false;   ///< Each gang must hold whole sub-groups.
   bool inWarps = false;      ///< Each gang must hold a whole warp.
 
+  bool operator==(const Specialization &) const = default;
+
+  std::uint64_t room(unsigned dimension) const {
+    return gangRoom[dimension] ? gangRoom[dimension] : kMaxWidth;
+  }
+
   /// How many consecutive local linear ids each gang must hold, or 0 if the plan may choose.
   unsigned requiredWidth() const {
     return std::max(inLockStep ? subGroupSize : 0, inWarps ? kWarpSize : 0);

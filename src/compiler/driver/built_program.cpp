@@ -67,10 +67,11 @@ Program::Program(std::string binary, Stage stage, const Toolchain &toolchain)
   if (stage == kBuilt && variableBytes != 0)
     code.variables = instance->variables.emplace(generateVariables(code, toolchain)).exports();
 
-  for (KernelSignature &signature : portable.kernels) {
+  for (KernelSignature &signature : portable.kernels)
     layOutArguments(signature);
-    CompiledKernel &kernel = *instance->kernels.emplace_back(
-        makeJitKernel(std::move(signature), instance->code, toolchain));
+  instance->kernels = makeJitKernels(std::move(portable.kernels), instance->code, toolchain);
+  for (const std::shared_ptr<CompiledKernel> &owned : instance->kernels) {
+    CompiledKernel &kernel = *owned;
     if (kernel.signature().name != kConstructorKernel)
       jitKernels.emplace_back(instance, &kernel);
     else if (stage == kBuilt)

@@ -9,7 +9,6 @@ using namespace llvm;
 namespace trefoil::compiler {
 namespace {
 
-constexpr double kCyclesPerNanosecond = 3;
 /// Enough for threads to even out their loads.
 constexpr uint64_t kTilesPerComputeUnit = 16;
 /// Breadth-first loops stream through memory only as far as a tile is long.
@@ -64,7 +63,7 @@ Size3 chooseTile(const LaunchRequest &request, const KernelSignature &signature,
 }
 
 Dispatch makeDispatch(const LaunchRequest &request, const Size3 &localSize,
-                      const VariantLayout &layout, KernelEntry entry) {
+                      const CodeLayout &layout, KernelEntry entry, const CpuCosts &costs) {
   const Plan &plan = layout.plan;
   Dispatch dispatch{.entry = entry,
                     .geometry = {.globalSize = request.globalSize,
@@ -85,7 +84,7 @@ Dispatch makeDispatch(const LaunchRequest &request, const Size3 &localSize,
   dispatch.geometry.scratchBytes =
       request.localArgumentBytes + layout.scratch.fixedBytes + gangs * layout.scratch.bytesPerGang;
   double cycles = std::min(double(gangs * plan.width) * plan.cyclesPerItem, 1e12);
-  dispatch.groupNanoseconds = uint64_t(cycles / kCyclesPerNanosecond) + 1;
+  dispatch.groupNanoseconds = uint64_t(cycles / costs.cyclesPerNanosecond) + 1;
   return dispatch;
 }
 

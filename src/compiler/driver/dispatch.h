@@ -1,12 +1,13 @@
 // Cuts a launch into the groups that the runtime hands to threads.
 #pragma once
 
+#include "compiler/target/target.h"
 #include "compiler/workgroup/entry_point.h"
 #include "contract/compiler.h"
 
 namespace trefoil::compiler {
 
-struct VariantLayout {
+struct CodeLayout {
   Plan plan;
   ScratchNeeds scratch;
 };
@@ -15,6 +16,6 @@ struct VariantLayout {
 Size3 chooseTile(const LaunchRequest &request, const KernelSignature &signature, const Plan &plan);
 
 Dispatch makeDispatch(const LaunchRequest &request, const Size3 &localSize,
-                      const VariantLayout &layout, KernelEntry entry);
+                      const CodeLayout &layout, KernelEntry entry, const CpuCosts &costs);
 
 } // namespace trefoil::compiler

@@ -1,198 +1,232 @@
 #include "compiler/driver/jit_kernel.h"
 
-#include "compiler/driver/dispatch.h"
-#include "compiler/driver/effort.h"
-#include "compiler/driver/launch_facts.h"
-#include "compiler/driver/step_observers.h"
-#include "compiler/explain/explanation.h"
+#include "compiler/driver/forecast.h"
+#include "compiler/driver/kernel_tuner.h"
 #include "compiler/host/check/observe_checks.h"
-#include "compiler/host/host_enqueue.h"
-#include "compiler/jit/loaded_object.h"
-#include "compiler/support/job_series.h"
-
-#include <llvm/ADT/SmallVectorExtras.h>
-
-#include <algorithm>
-#include <mutex>
 
 using namespace llvm;
 
 namespace trefoil::compiler {
 namespace {
 
-template <typename T> StringRef bytesOf(const T &value) {
-  static_assert(std::is_trivially_copyable_v<T>);
-  return {reinterpret_cast<const char *>(&value), sizeof value};
-}
+/// A second variant is compiled beside the first if it assumes other scalars, or is this cheap.
+constexpr double kCheapCompileSeconds = 0.1;
+/// A kernel is compiled on a guess only if it is not much longer than the one that is waited for.
+constexpr uint64_t kGuessedSizeFactor = 3, kSmallKernel = 2000;
 
-template <typename T> T fromBytes(StringRef bytes) {
-  T value;
-  std::copy_n(bytes.begin(), sizeof value, reinterpret_cast<char *>(&value));
-  return value;
-}
-
-std::string cacheKeyOf(const Specialization &facts) {
-  std::string key;
-  for (const Size3 &size : {facts.localSize.value_or(Size3{}), facts.globalSize,
-                            facts.globalSizeMultiple, facts.gangRoom})
-    key += bytesOf(size);
-  for (auto flag : kSpecializationFlags)
-    key += bytesOf(facts.*flag);
-  key += bytesOf(facts.ownTiles);
-  key += bytesOf(facts.effort);
-  key += bytesOf(facts.subGroupSize);
-  for (const KnownArgument &known : facts.arguments)
-    key += bytesOf(std::array<uint64_t, 2>{known.offset, known.value});
-  return key;
-}
-
-struct Variant {
-  Specialization facts;
-  VariantLayout layout;
-  std::unique_ptr<LoadedObject> code;
-  KernelEntry entry;
-};
+class JitKernel;
+using Siblings = std::vector<std::weak_ptr<JitKernel>>;
+using Lock = CompileQueue::Lock;
 
 class JitKernel final : public CompiledKernel {
 public:
   JitKernel(KernelSignature signature, std::shared_ptr<const ProgramCode> program,
             const Toolchain &toolchain)
-      : kernelSignature(std::move(signature)), program(std::move(program)), toolchain(toolchain) {}
+      : factory(std::move(signature), std::move(program), toolchain), tuner(factory, table),
+        table(factory, tuner.epoch), settings(toolchain.settings) {}
 
-  const KernelSignature &signature() const override { return kernelSignature; }
-
-  Dispatch prepare(const LaunchRequest &request) override {
-    std::scoped_lock lock(mutex);
-    // The first launch needs the flattened kernel twice: for its traits, and for its code.
-    JobSeries<Compilation> pipeline;
-    if (!traits) loadTraits(pipeline);
-    LaunchFacts launch(request, kernelSignature, *traits);
-    Effort effort = traits->isDebugged          ? Effort::Normal
-                    : toolchain.settings.effort ? Effort(toolchain.settings.effort)
-                                                : meter.choose(request, launch, *traits);
-    size_t known = variants.size();
-    const Variant &variant = variantFor(launch, effort, pipeline);
-    const Size3 groupSize = variant.facts.ownTiles
-                                ? chooseTile(request, kernelSignature, variant.layout.plan)
-                                : *launch.localSize();
-    Dispatch dispatch = makeDispatch(request, groupSize, variant.layout, variant.entry);
-    dispatch.isNewCode = variants.size() > known;
-    if (traits->inlinedSize && variant.facts.effort == Effort::Normal) meter.time(dispatch);
-    if (toolchain.settings.check)
-      observeChecks(dispatch, request, kernelSignature, toolchain.settings);
-    return dispatch;
+  void join(const std::shared_ptr<Siblings> &all, const std::shared_ptr<JitKernel> &self) {
+    table.owner = self;
+    position = all->size();
+    all->push_back(self);
+    siblings = all;
   }
 
+  const KernelSignature &signature() const override { return factory.signature; }
+  void expectLaunches() override { isExpected.store(true, std::memory_order_relaxed); }
+
   Size3 suggestLocalSize(const LaunchRequest &request) const override {
-    return chooseLocalSize(request, kernelSignature);
+    return chooseLocalSize(request, signature());
   }
 
   unsigned idDimensions() override {
-    std::scoped_lock lock(mutex);
-    if (JobSeries<Compilation> pipeline; !traits) loadTraits(pipeline);
-    return traits->idDimensions;
+    Lock lock = queue().lock();
+    return table.learnTraits(lock).idDimensions;
+  }
+
+  Dispatch prepare(const LaunchRequest &request) override {
+    bool hasWaited = !table.traits();
+    if (hasWaited) {
+      Lock lock = queue().lock();
+      table.learnTraits(lock);
+    }
+    const LaunchFacts launch(request, signature(), traits());
+    const uint32_t epoch = tuner.epoch.load(std::memory_order_acquire);
+    Variant *variant = table.find(launch);
+    if (!variant || deservesBetter(launch, *variant)) variant = &obtain(launch, hasWaited);
+    if (settings.trials == Trials::All) KernelTuner::awaitChallenger(*variant);
+    Dispatch dispatch = tuner.dispatch(launch, *variant, epoch);
+    dispatch.isNewCode = hasWaited;
+    if (settings.check) observeChecks(dispatch, request, signature(), settings);
+    return dispatch;
   }
 
 private:
-  const Variant &variantFor(const LaunchFacts &launch, Effort effort,
-                            JobSeries<Compilation> &pipeline) {
-    auto fitting = [&](Effort wanted) {
-      return find_if(variants, [&](const Variant &variant) {
-        return variant.facts.effort == wanted && launch.satisfies(variant.facts);
-      });
-    };
-    if (auto found = fitting(effort); found != variants.end()) return *found;
-    try {
-      return addVariant(launch, effort, pipeline);
-    } catch (const std::bad_alloc &) {
-      auto slower = fitting(Effort::Normal);
-      if (slower == variants.end()) throw;
-      return *slower;
+  static CompileQueue &queue() { return CompileQueue::instance(); }
+  const KernelTraits &traits() const { return *table.traits(); }
+
+  /// Whether the user wants each launch to run the code that it earns, and so to wait for it.
+  bool isPatient() const {
+    return settings.effort || settings.check || settings.trials == Trials::All ||
+           !settings.dumpDirectory.empty() || traits().isDebugged;
+  }
+
+  Effort effortFor(const LaunchFacts &launch) const {
+    if (traits().isDebugged) return Effort::Normal;
+    if (settings.effort) return Effort(settings.effort);
+    return settings.trials == Trials::All || isLarge(launch, traits()) ? Effort::High
+                                                                       : Effort::Normal;
+  }
+
+  /// Whether this one launch is reason enough for another variant. The tuner looks after the rest.
+  bool deservesBetter(const LaunchFacts &launch, const Variant &variant) const {
+    const bool isTooNarrow = launch.outgrows(variant.facts);
+    if (isTooNarrow && isPatient()) return true;
+    const bool isPlain = variant.facts.effort == Effort::Normal ||
+                         !(variant.isTuned || hasAskedForTuned.load(std::memory_order_relaxed));
+    return (isTooNarrow || isPlain) && effortFor(launch) == Effort::High;
+  }
+
+  Variant &obtain(const LaunchFacts &launch, bool &hasWaited) {
+    Lock lock = queue().lock();
+    queue().noteComputeUnits(launch.request.computeUnits);
+    if (!table.find(launch)) {
+      hasWaited = true;
+      loadFromCache(lock, launch);
+    }
+    while (true) {
+      Variant *fitting = table.find(launch);
+      if (fitting && !deservesBetter(launch, *fitting)) return *fitting;
+      const bool waits = !fitting || isPatient() || waitingPays(launch, traits(), fitting);
+      std::shared_ptr<CompileJob> job = findJob(launch, fitting);
+      if (!job) job = fitting ? orderBetter(launch, waits) : orderFirst(launch);
+      if (fitting && (!job || !waits)) return *fitting;
+      hasWaited = true;
+      queue().finish(lock, job);
+      if (job->error && !fitting) std::rethrow_exception(job->error);
+      if (job->error) return *fitting;
     }
   }
 
-  /// Gives what the kernel cache has under `key`, or else has `produce` make it.
-  std::string cached(StringRef key, JobSeries<Compilation> &pipeline,
-                     function_ref<std::string(Compilation &)> produce) const {
-    const Target &target = toolchain.target;
-    StringRef parts[] = {program->digest,
-                         kernelSignature.name,
-                         key,
-                         target.cpu,
-                         target.features,
-                         bytesOf(toolchain.settings.vectorWidth),
-                         bytesOf(toolchain.settings.check),
-                         bytesOf(toolchain.settings.explain),
-                         bytesOf(toolchain.settings.debug)};
-    // Compiling for gdb also writes the source files that it lists.
-    const bool isCacheable = !traits || !traits->isDebugged;
-    if (isCacheable && toolchain.settings.dumpDirectory.empty())
-      if (std::optional<std::string> found = toolchain.cache.find(parts)) return *found;
-    std::string value = pipeline.run([&](std::unique_ptr<Compilation> &stages) {
-      if (!stages) {
-        stages = std::make_unique<Compilation>(program->bitcode, kernelSignature, toolchain.target,
-                                               toolchain.settings);
-        runObserved(sharedSteps(), *stages);
+  /// An earlier process may have earned better code than this launch would.
+  void loadFromCache(Lock &lock, const LaunchFacts &launch) {
+    const Effort effort = effortFor(launch);
+    const Assumptions assumptions = table.assumptions();
+    SmallVector<std::pair<Specialization, bool>, 3> wanted;
+    if (effort == Effort::High || !isPatient())
+      wanted.emplace_back(assumptions.tuned(launch.exactFacts()), true);
+    if (!isPatient()) wanted.emplace_back(assumptions.general(launch, Effort::High), false);
+    if (effort == Effort::Normal) wanted.emplace_back(assumptions.general(launch, effort), false);
+    for (const auto &[facts, isTuned] : wanted)
+      if (table.loadFromCache(lock, facts, isTuned)) return;
+  }
+
+  /// A job that has been ordered, and gives what the launch lacks.
+  std::shared_ptr<CompileJob> findJob(const LaunchFacts &launch, const Variant *fitting) {
+    const VariantTable::Order *order = table.findOrder([&](const VariantTable::Order &order) {
+      return launch.satisfies(order.facts) &&
+             (!fitting || (order.facts.effort == Effort::High && !launch.outgrows(order.facts)));
+    });
+    return order ? order->job : nullptr;
+  }
+
+  /// For a launch that no code fits. The caller waits for the job, which leaves other CPUs idle.
+  std::shared_ptr<CompileJob> orderFirst(const LaunchFacts &launch) {
+    const Effort effort = effortFor(launch);
+    const Assumptions assumptions = table.assumptions();
+    const Specialization general = assumptions.general(launch, effort);
+    const bool hasHelp = !isPatient() && queue().hasSpareCpu();
+    if (hasHelp) guessAtSiblings(launch, effort);
+    if (effort == Effort::Normal) return table.order(general, /*isTuned=*/false);
+
+    const Specialization tuned = assumptions.tuned(launch.exactFacts());
+    const bool isFirst = !hasAskedForTuned.exchange(true);
+    const bool makesBoth =
+        isFirst && hasHelp && tuned != general && !launch.request.isRecorded &&
+        (assumesScalars(tuned) || expectedCompileSeconds(traits(), nullptr) < kCheapCompileSeconds);
+    if (makesBoth) queue().submit(table.order(general, /*isTuned=*/false), Urgency::Needed);
+    const bool tunes = makesBoth || !isFirst || tuned == general || isPatient() ||
+                       launch.request.isRecorded ||
+                       (assumesScalars(tuned) && waitingPays(launch, traits(), nullptr));
+    return table.order(tunes ? tuned : general, tunes);
+  }
+
+  /// Null if there is nothing better to be had now.
+  std::shared_ptr<CompileJob> orderBetter(const LaunchFacts &launch, bool waits) {
+    if (!waits && table.findOrder([](const auto &) { return true; })) return nullptr;
+    const Effort effort = effortFor(launch);
+    const bool isTuned = effort == Effort::High;
+    const Assumptions assumptions = table.assumptions();
+    const Specialization facts =
+        isTuned ? assumptions.tuned(launch.exactFacts()) : assumptions.general(launch, effort);
+    if (isTuned) hasAskedForTuned = true;
+    if (table.knows(facts)) return nullptr;
+    std::shared_ptr<CompileJob> job = table.order(facts, isTuned);
+    if (!waits) queue().submit(job, Urgency::Needed);
+    return job;
+  }
+
+  /// Programs tend to launch several kernels over the same range, and in the order of the source.
+  void guessAtSiblings(const LaunchFacts &launch, Effort effort) {
+    LaunchRequest shape = launch.request;
+    shape.arguments = {};
+    shape.extents = {};
+    const uint64_t longest = kGuessedSizeFactor * traits().size + kSmallKernel;
+    for (const bool expected : {true, false}) {
+      unsigned left = shape.computeUnits;
+      for (size_t step = 1; step < siblings->size() && left > 0; ++step) {
+        // The program is alive, so this is never the last reference.
+        JitKernel *other = (*siblings)[(position + step) % siblings->size()].lock().get();
+        if (!other || other->isExpected != expected || !other->table.isUntouched()) continue;
+        if (other->guess && !other->guess->hasEnded()) continue;
+        other->guess = other->table.makeJob([=] { other->compileAhead(shape, effort, longest); });
+        queue().submit(other->guess, expected ? Urgency::Expected : Urgency::Guessed);
+        --left;
       }
-      return produce(*stages);
-    });
-    if (isCacheable) toolchain.cache.store(parts, value);
-    return value;
+    }
   }
 
-  void loadTraits(JobSeries<Compilation> &pipeline) {
-    traits = fromBytes<KernelTraits>(cached(
-        "traits", pipeline, [](Compilation &stages) { return bytesOf(stages.traits()).str(); }));
+  void compileAhead(LaunchRequest request, Effort effort, uint64_t longest) {
+    Lock lock = queue().lock();
+    table.learnTraits(lock);
+    const std::vector<std::byte> zeros(signature().argumentBlockBytes);
+    request.arguments = zeros;
+    if (signature().requiredLocalSize) request.localSize = signature().requiredLocalSize;
+    const LaunchFacts launch(request, signature(), traits());
+    const Specialization facts = table.assumptions().general(launch, effort);
+    const bool isGuessable = facts.arguments.empty() && traits().size <= longest &&
+                             traits().idDimensions <= request.dimensions && !traits().inlinedSize &&
+                             !isPatient();
+    if (table.size() > 0 || table.findOrder([](const auto &) { return true; })) return;
+    if (isGuessable) return queue().finish(lock, table.order(facts, /*isTuned=*/false));
+    lock.unlock();
+    factory.forgetSharedSteps();
   }
 
-  SymbolTable imports() const {
-    SymbolTable symbols = program->variables;
-    if (toolchain.settings.check) addCheckSymbols(symbols);
-    addEnqueueSymbols(symbols);
-    return symbols;
-  }
-
-  const Variant &addVariant(const LaunchFacts &launch, Effort effort,
-                            JobSeries<Compilation> &pipeline) {
-    auto earlier = map_to_vector(variants, [](const Variant &variant) { return &variant.facts; });
-    Specialization facts = launch.nextVariant(earlier, effort, toolchain.target.naturalWidth());
-    std::string bytes = cached(cacheKeyOf(facts), pipeline, [&](Compilation &stages) {
-      stages.facts = facts;
-      if (toolchain.settings.check) stages.wishes[&Plan::width] = 1;
-      if (toolchain.settings.vectorWidth)
-        stages.wishes[&Plan::width] = toolchain.settings.vectorWidth;
-      const std::string slowSpots = runObserved(variantSteps(), stages);
-      return bytesOf(VariantLayout{stages.plan, stages.entry.scratch}).str() + slowSpots + '\0' +
-             stages.objectFile;
-    });
-    auto layout = fromBytes<VariantLayout>(bytes);
-    auto [slowSpots, objectFile] = StringRef(bytes).drop_front(sizeof layout).split('\0');
-    auto code = std::make_unique<LoadedObject>(objectFile.str(), imports());
-    if (toolchain.settings.perf) code->announceToPerf(kernelSignature.name);
-    auto entry = reinterpret_cast<KernelEntry>(code->find(kEntrySymbol));
-    // The slow spots of a kernel built with -g are mostly those of its debugging.
-    if (toolchain.settings.explain)
-      errs() << explainVariant(kernelSignature, *traits, facts, layout.plan, toolchain.settings) +
-                    (traits->isDebugged ? "" : slowSpots.str());
-    return variants.emplace_back(Variant{std::move(facts), layout, std::move(code), entry});
-  }
-
-  const KernelSignature kernelSignature;
-  const std::shared_ptr<const ProgramCode> program;
-  const Toolchain &toolchain;
-
-  std::mutex mutex;
-  std::optional<KernelTraits> traits;
-  std::vector<Variant> variants; ///< Earlier ones assume more.
-  EffortMeter meter;
+  CodeFactory factory;
+  KernelTuner tuner;
+  VariantTable table;
+  const CompilerSettings &settings;
+  std::shared_ptr<const Siblings> siblings;
+  size_t position = 0; ///< Among them.
+  std::atomic<bool> isExpected = false;
+  std::atomic<bool> hasAskedForTuned = false;
+  std::shared_ptr<CompileJob> guess; ///< Under the compile queue's mutex.
 };
 
 } // namespace
 
-std::shared_ptr<CompiledKernel> makeJitKernel(KernelSignature signature,
-                                              std::shared_ptr<const ProgramCode> program,
-                                              const Toolchain &toolchain) {
-  return std::make_shared<JitKernel>(std::move(signature), std::move(program), toolchain);
+std::vector<std::shared_ptr<CompiledKernel>>
+makeJitKernels(std::vector<KernelSignature> signatures,
+               const std::shared_ptr<const ProgramCode> &program, const Toolchain &toolchain) {
+  const auto siblings = std::make_shared<Siblings>();
+  std::vector<std::shared_ptr<CompiledKernel>> kernels;
+  for (KernelSignature &signature : signatures) {
+    const auto kernel = std::make_shared<JitKernel>(std::move(signature), program, toolchain);
+    kernel->join(siblings, kernel);
+    kernels.push_back(kernel);
+  }
+  return kernels;
 }
 
 } // namespace trefoil::compiler

@@ -1,13 +1,13 @@
-// A kernel that generates its code when it is launched.
+// Kernels that generate their code when they are launched.
 #pragma once
 
 #include "compiler/driver/toolchain.h"
 
 namespace trefoil::compiler {
 
-/// `toolchain` must outlive the kernel.
-std::shared_ptr<CompiledKernel> makeJitKernel(KernelSignature signature,
-                                              std::shared_ptr<const ProgramCode> program,
-                                              const Toolchain &toolchain);
+/// The kernels of one program. `toolchain` must outlive them.
+std::vector<std::shared_ptr<CompiledKernel>>
+makeJitKernels(std::vector<KernelSignature> signatures,
+               const std::shared_ptr<const ProgramCode> &program, const Toolchain &toolchain);
 
 } // namespace trefoil::compiler

@@ -3,17 +3,14 @@
 #include "compiler/analysis/memory_access.h"
 #include "contract/sub_groups.h"
 
+#include <llvm/ADT/Hashing.h>
+
 #include <cstring>
 
 using namespace llvm;
 
 namespace trefoil::compiler {
 namespace {
-
-/// After this many variants, no more are made for the sake of scalar arguments or exact sizes.
-constexpr size_t kMaxTunedVariants = 4;
-/// After this many, not even for local sizes and image formats.
-constexpr size_t kMaxShapedVariants = 8;
 
 constexpr uint64_t kPreferredGroupSize = 256;
 constexpr int64_t kFewestAssumedTrips = 32;
@@ -43,10 +40,6 @@ Size3 largestDivisors(const LaunchRequest &request) {
   return local;
 }
 
-uint64_t roomOf(const Specialization &facts, unsigned dimension) {
-  return facts.gangRoom[dimension] ? facts.gangRoom[dimension] : kMaxWidth;
-}
-
 bool areDisjoint(std::span<const MemoryExtent> extents) {
   SmallVector<MemoryExtent, 16> sorted;
   for (const MemoryExtent &extent : extents) {
@@ -59,15 +52,6 @@ bool areDisjoint(std::span<const MemoryExtent> extents) {
   return true;
 }
 
-/// Whether work-items that only ask for their ids are better run without regard to their groups.
-bool shouldDissolveGroups(const Specialization &facts, unsigned naturalWidth) {
-  if (!facts.localSize || !facts.uniformGroups) return false;
-  uint64_t width = (*facts.localSize)[0];
-  // Ids that are masks and shifts of the global id lose nothing.
-  if (width >= naturalWidth) return has_single_bit(width) && facts.zeroOffset;
-  return width < 4 || !has_single_bit(width);
-}
-
 } // namespace
 
 Size3 chooseLocalSize(const LaunchRequest &request, const KernelSignature &signature) {
@@ -77,6 +61,38 @@ Size3 chooseLocalSize(const LaunchRequest &request, const KernelSignature &signa
 LaunchFacts::LaunchFacts(const LaunchRequest &request, const KernelSignature &signature,
                          const KernelTraits &traits)
     : request(request), signature(signature), traits(traits) {
+  describeRange();
+  facts.smallBuffers = all_of(request.extents, [](const MemoryExtent &extent) {
+    return extent.bytes <= kSmallBufferBytes;
+  });
+  facts.disjointBuffers = areDisjoint(request.extents);
+}
+
+LaunchFacts::LaunchFacts(const Dispatch &dispatch, std::span<const std::byte> arguments,
+                         const KernelSignature &signature, const KernelTraits &traits)
+    : request{.arguments = arguments,
+              .dimensions = unsigned(dispatch.geometry.dimensions),
+              .globalSize = dispatch.geometry.globalSize,
+              .globalOffset = dispatch.geometry.globalOffset,
+              .localSize = dispatch.tuning.askedLocalSize,
+              .localArgumentBytes = dispatch.geometry.localArgumentBytes,
+              .computeUnits = dispatch.tuning.computeUnits,
+              .isRecorded = dispatch.tuning.isRecorded},
+      signature(signature), traits(traits) {
+  describeRange();
+  facts.smallBuffers = dispatch.tuning.smallBuffers;
+  facts.disjointBuffers = dispatch.tuning.disjointBuffers;
+}
+
+Tuning LaunchFacts::toTuning() const {
+  return {.askedLocalSize = request.localSize,
+          .computeUnits = request.computeUnits,
+          .smallBuffers = facts.smallBuffers,
+          .disjointBuffers = facts.disjointBuffers,
+          .isRecorded = request.isRecorded};
+}
+
+void LaunchFacts::describeRange() {
   if (traits.observesGroups)
     facts.localSize = request.localSize ? *request.localSize : chooseLocalSize(request, signature);
   if (traits.observesSubGroups) facts.subGroupSize = subGroupSizeFor(signature, *facts.localSize);
@@ -92,10 +108,6 @@ LaunchFacts::LaunchFacts(const LaunchRequest &request, const KernelSignature &si
     facts.zeroOffset &= offset == 0;
     facts.smallRange &= SaturatingAdd(size, offset) <= kSmallRange;
   }
-  facts.smallBuffers = all_of(request.extents, [](const MemoryExtent &extent) {
-    return extent.bytes <= kSmallBufferBytes;
-  });
-  facts.disjointBuffers = areDisjoint(request.extents);
 }
 
 uint64_t LaunchFacts::read(uint32_t offset, uint32_t bytes) const {
@@ -123,27 +135,37 @@ double LaunchFacts::estimateWork() const {
   return items() * (traits.fixedWork + traits.workPerTrip * double(trips));
 }
 
-bool LaunchFacts::holds(const KnownArgument &known) const {
-  return read(known.offset, known.bytes) == known.value;
+uint64_t LaunchFacts::fingerprint() const {
+  hash_code hash = hash_combine_range(request.globalSize);
+  for (auto [index, slot] : enumerate(signature.arguments))
+    if (steers(index)) hash = hash_combine(hash, read(slot.offset, slot.size));
+  return hash;
 }
 
 bool LaunchFacts::satisfies(const Specialization &assumed) const {
-  for (unsigned d = 0; d < 3; ++d) {
-    uint64_t size = request.globalSize[d];
-    if ((assumed.globalSize[d] && assumed.globalSize[d] != size) ||
-        roomOf(assumed, d) < roomOf(facts, d) ||
+  for (unsigned d = 0; d < 3; ++d)
+    if ((assumed.globalSize[d] && assumed.globalSize[d] != request.globalSize[d]) ||
         assumed.globalSizeMultiple[d] > facts.globalSizeMultiple[d])
       return false;
-  }
   return assumed.subGroupSize == facts.subGroupSize &&
          (!assumed.localSize || assumed.localSize == facts.localSize) &&
          all_of(kSpecializationFlags, [&](auto flag) { return !(assumed.*flag) || facts.*flag; }) &&
-         all_of(assumed.arguments, [&](const KnownArgument &known) { return holds(known); });
+         all_of(assumed.arguments, [&](const KnownArgument &known) {
+           return read(known.offset, known.bytes) == known.value;
+         });
 }
 
-void LaunchFacts::addArguments(Specialization &variant, bool withScalars) const {
+bool LaunchFacts::outgrows(const Specialization &assumed) const {
+  return any_of(seq(3U), [&](unsigned d) { return assumed.room(d) < facts.room(d); });
+}
+
+Specialization LaunchFacts::exactFacts() const {
+  Specialization exact = facts;
+  exact.effort = Effort::High;
+  for (unsigned d = 0; d < request.dimensions; ++d)
+    if (traits.isHuge || !traits.steeringGlobalSize[d]) exact.globalSize[d] = 0;
   auto add = [&](uint32_t offset, uint32_t bytes, bool isFormat) {
-    variant.arguments.push_back({offset, bytes, read(offset, bytes), isFormat});
+    exact.arguments.push_back({offset, bytes, read(offset, bytes), isFormat});
   };
   for (auto [index, slot] : enumerate(signature.arguments)) {
     if (slot.kind == ArgumentKind::Sampler) add(slot.offset, 4, true);
@@ -151,54 +173,9 @@ void LaunchFacts::addArguments(Specialization &variant, bool withScalars) const 
       add(slot.offset + offsetof(ImageDescriptor, channelOrder), 4, true);
       add(slot.offset + offsetof(ImageDescriptor, channelType), 4, true);
     }
-    if (withScalars && steers(index)) add(slot.offset, slot.size, false);
+    if (!traits.isHuge && steers(index)) add(slot.offset, slot.size, false);
   }
-}
-
-void LaunchFacts::giveUpChangedFacts(Specialization &variant, const Specialization &earlier) const {
-  for (auto flag : kSpecializationFlags)
-    variant.*flag &= earlier.*flag;
-  bool isAsTuned = earlier.effort == variant.effort;
-  for (unsigned d = 0; d < 3; ++d) {
-    if (earlier.globalSize[d] != variant.globalSize[d] && (isAsTuned || earlier.globalSize[d]))
-      variant.globalSize[d] = 0;
-    // Sizes that double or halve, as in a tuner's search, must not get a variant at each step.
-    if (roomOf(earlier, d) < roomOf(variant, d)) variant.gangRoom[d] = 0;
-    if (!isAsTuned) continue;
-    if (roomOf(earlier, d) > roomOf(variant, d)) variant.gangRoom[d] = earlier.gangRoom[d];
-    uint64_t &multiple = variant.globalSizeMultiple[d];
-    multiple = earlier.globalSizeMultiple[d] > multiple ? 1 : earlier.globalSizeMultiple[d];
-  }
-  if (isAsTuned)
-    erase_if(variant.arguments, [&](const KnownArgument &known) {
-      return !known.isFormat && !is_contained(earlier.arguments, known);
-    });
-}
-
-Specialization LaunchFacts::nextVariant(ArrayRef<const Specialization *> earlier, Effort effort,
-                                        unsigned naturalWidth) const {
-  Specialization variant = facts;
-  variant.effort = effort;
-  size_t peers = count_if(earlier, [&](const Specialization *v) { return v->effort == effort; });
-  bool isTuned = effort == Effort::High && peers < kMaxTunedVariants && !traits.isHuge;
-  for (unsigned d = 0; d < 3; ++d)
-    if (d < request.dimensions && !(isTuned && traits.steeringGlobalSize[d]))
-      variant.globalSize[d] = 0;
-  if (peers < kMaxShapedVariants)
-    addArguments(variant, isTuned);
-  else
-    variant.localSize.reset();
-  for (const Specialization *other : earlier)
-    giveUpChangedFacts(variant, *other);
-  variant.ownTiles =
-      !traits.observesGroups || (!traits.cooperates && shouldDissolveGroups(variant, naturalWidth));
-  // Gangs that follow whole groups are the same for any number of groups.
-  if (traits.isHuge || (!variant.ownTiles && variant.localSize && variant.uniformGroups)) {
-    for (unsigned d = 0; d < request.dimensions; ++d)
-      variant.gangRoom[d] = 0;
-    variant.globalSizeMultiple = {1, 1, 1};
-  }
-  return variant;
+  return exact;
 }
 
 } // namespace trefoil::compiler

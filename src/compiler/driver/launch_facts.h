@@ -1,4 +1,4 @@
-// Decides what each new variant of a kernel assumes, and which launches it can serve.
+// What is true of one launch, and which variants can serve it.
 #pragma once
 
 #include "compiler/analysis/kernel_traits.h"
@@ -15,30 +15,35 @@ class LaunchFacts {
 public:
   LaunchFacts(const LaunchRequest &request, const KernelSignature &signature,
               const KernelTraits &traits);
+  /// Of a launch that has been prepared.
+  LaunchFacts(const Dispatch &dispatch, std::span<const std::byte> arguments,
+              const KernelSignature &signature, const KernelTraits &traits);
+
+  /// What the second constructor needs to find in a Dispatch.
+  Tuning toTuning() const;
 
   /// Absent if the kernel cannot tell.
   const std::optional<Size3> &localSize() const { return facts.localSize; }
-
   double items() const;
   /// Instructions that the launch may run, if its loops are as long as its arguments are large.
   double estimateWork() const;
+  /// The same for launches whose sizes and steering arguments are the same.
+  std::uint64_t fingerprint() const;
 
+  /// Whether code that assumes this much gives the right result.
   bool satisfies(const Specialization &assumed) const;
+  /// Whether such code was planned for fewer work-items than a gang could take here.
+  bool outgrows(const Specialization &assumed) const;
+  /// All that is true of the launch and might make code faster.
+  Specialization exactFacts() const;
 
-  /// What to compile for when no earlier variant fits. A fact that one of them relied on and that
-  /// has now changed is given up for good, and after a few variants nearly all are, so that
-  /// their number stays bounded.
-  Specialization nextVariant(llvm::ArrayRef<const Specialization *> earlier, Effort effort,
-                             unsigned naturalWidth) const;
+  const LaunchRequest request;
 
 private:
+  void describeRange();
   std::uint64_t read(std::uint32_t offset, std::uint32_t bytes) const;
   bool steers(size_t argument) const;
-  bool holds(const KnownArgument &known) const;
-  void addArguments(Specialization &variant, bool withScalars) const;
-  void giveUpChangedFacts(Specialization &variant, const Specialization &earlier) const;
 
-  const LaunchRequest &request;
   const KernelSignature &signature;
   const KernelTraits &traits;
   Specialization facts; ///< All that is true of this launch, except its arguments.

@@ -11,8 +11,11 @@ namespace {
 StringRef describe(Plan::Reason reason, const CompilerSettings &settings) {
   switch (reason) {
   case Plan::Cheapest: break;
+  case Plan::Measured: return "the fastest in trials";
   case Plan::Setting:
-    return settings.vectorWidth ? "set by TREFOIL_VECTOR_WIDTH" : "set by TREFOIL_CHECK";
+    return !settings.plans.empty() ? "set by TREFOIL_PLAN"
+           : settings.vectorWidth  ? "set by TREFOIL_VECTOR_WIDTH"
+                                   : "set by TREFOIL_CHECK";
   case Plan::TooFewItems: return "there are no work-items to put side by side";
   case Plan::LocalRaces: return "neighbours may share local memory without a barrier";
   case Plan::LargePrivateMemory: return "the private arrays are too large for more";
@@ -49,6 +52,7 @@ std::string describePlan(const KernelSignature &signature, const Specialization 
   if (!facts.disjointBuffers) out << "; buffers may overlap";
   for (const KnownArgument &known : facts.arguments)
     if (!known.isFormat) out << "; " << describe(known, signature);
+  out << "; plan " << toText(plan);
   return text;
 }
 
@@ -77,12 +81,32 @@ SmallVector<std::string> listRemarks(const KernelTraits &traits, const Specializ
 } // namespace
 
 std::string explainVariant(const KernelSignature &signature, const KernelTraits &traits,
-                           const Specialization &facts, const Plan &plan,
+                           const Specialization &facts, const Plan &plan, const PlanWishes &wishes,
                            const CompilerSettings &settings) {
-  const SmallVector<std::string> remarks = listRemarks(traits, facts, plan, settings);
+  SmallVector<std::string> remarks = listRemarks(traits, facts, plan, settings);
+  if (!settings.plans.empty() && !wishes.areMetBy(plan))
+    remarks.push_back("this kernel and launch allow no plan with " + wishes.toText());
   return formatv("trefoil: {0}: {1}\n{2}", signature.name,
                  describePlan(signature, facts, plan, settings),
                  remarks.empty() ? "" : "  " + join(remarks, "; ") + "\n");
+}
+
+std::string explainCandidates(ArrayRef<Plan> candidates) {
+  std::string text;
+  for (const Plan &plan : candidates)
+    text += formatv("  candidate {0}: estimated at {1:f2} times the first\n", toText(plan),
+                    plan.cyclesPerItem / candidates.front().cyclesPerItem);
+  return text;
+}
+
+std::string explainTrial(const KernelSignature &signature, const Plan &challenger, const Plan &best,
+                         double ratio, bool hasWon) {
+  return formatv("trefoil: {0}: trial {1}: {2} took {3:f2} times as long as {4}\n", signature.name,
+                 hasWon ? "won" : "lost", toText(challenger), ratio, toText(best));
+}
+
+std::string explainSettled(const KernelSignature &signature, const Plan &best) {
+  return formatv("trefoil: {0}: settled on {1}\n", signature.name, toText(best));
 }
 
 } // namespace trefoil::compiler

@@ -1,15 +1,9 @@
 #include "compiler/plan/cost_model.h"
 
 #include "compiler/analysis/adjacent_accesses.h"
-#include "compiler/analysis/memory_access.h"
 #include "compiler/analysis/waiting_loops.h"
-#include "compiler/ir/lane_operations.h"
 #include "compiler/ir/primitives.h"
-
-#include <llvm/Analysis/IVDescriptors.h>
-#include <llvm/Analysis/LoopIterator.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
+#include "compiler/plan/register_pressure.h"
 
 #include <cmath>
 
@@ -18,46 +12,18 @@ using namespace llvm;
 namespace trefoil::compiler {
 namespace {
 
-constexpr double kAssumedTrips = 16;
-constexpr double kMaxFrequency = 1e12;
-constexpr double kRareFrequency = 0.01;
-
-constexpr double kScalarCycles = 0.3;
-constexpr double kVectorCycles = 0.6;
-constexpr double kMemoryCycles = 0.6;
-constexpr double kDivisionCycles = 5;
-constexpr double kMispredictionCycles = 3;
-constexpr double kGatherLaneCycles = 1.4;
-constexpr double kScatterLaneCycles = 2;
-constexpr double kLaneLoopCycles = 2.5;
-constexpr double kAtomicCycles = 10;
-/// Lanes that have left a loop wait for the slowest.
-constexpr double kDivergentLoopPenalty = 1.5;
-
-constexpr double kLoadLatency = 5;
-constexpr double kFloatLatency = 3;
+/// The loop over gangs, in scalar instructions. Each barrier starts another.
+constexpr double kGangOverhead = 6;
+/// With each doubling of the lanes, the slowest takes this much longer than the average.
+constexpr double kDivergencePerDoubling = 0.12;
 /// The CPU runs ahead into the code after a loop, which hides the rest of its latency.
 constexpr double kExposedLatency = 0.7;
-/// Longer loops have enough else to do.
-constexpr unsigned kMaxChainedLoopSize = 100;
-
-bool isFree(const Instruction &instruction) {
-  return isa<PHINode, FreezeInst, AllocaInst, LifetimeIntrinsic, AddrSpaceCastInst, BitCastInst>(
-             instruction) ||
-         asPrimitive(&instruction) || asLaneOperation(&instruction) == LaneOperation::Meet;
-}
-
-bool isSlowArithmetic(const Instruction &instruction) {
-  if (instruction.isIntDivRem()) return !isa<Constant>(instruction.getOperand(1));
-  const auto *intrinsic = dyn_cast<IntrinsicInst>(&instruction);
-  return instruction.getOpcode() == Instruction::FDiv ||
-         (intrinsic && intrinsic->getIntrinsicID() == Intrinsic::sqrt);
-}
-
-bool callsSlowPath(const Instruction &instruction) {
-  const auto *call = dyn_cast<CallInst>(&instruction);
-  return call && call->hasFnAttr(Attribute::Cold);
-}
+/// Of a body's time, if every value had to come from the stack and go back there.
+constexpr double kSpillPenalty = 1;
+/// What remains of a miss if the line is still in the second-level cache.
+constexpr double kNearMiss = 0.25;
+/// For each doubling of the code: always, and beyond what the CPU keeps decoded.
+constexpr double kSizePenalty = 0.02, kDecodingPenalty = 0.15;
 
 bool takesLanesInTurn(const ControlNode &loop) {
   return any_of(*loop.block, [](const Instruction &instruction) {
@@ -65,204 +31,180 @@ bool takesLanesInTurn(const ControlNode &loop) {
   });
 }
 
-double latencyOf(const Instruction &instruction) {
-  if (isFree(instruction) || isa<GetElementPtrInst, ZExtInst, TruncInst>(instruction)) return 0;
-  if (isa<LoadInst>(instruction)) return kLoadLatency;
-  return isa<FPMathOperator>(instruction) ? kFloatLatency : 1;
-}
-
-/// The cycles from one value of a loop's variable to the next.
-double roundLatency(const PHINode &variable, LoopBlocksRPO &blocks, const BasicBlock *latch) {
-  DenseMap<const Value *, double> readyAt{{&variable, 0}};
-  for (const BasicBlock *block : blocks)
-    for (const Instruction &instruction : *block)
-      for (const Value *operand : instruction.operands())
-        if (readyAt.contains(operand) && &instruction != &variable)
-          readyAt[&instruction] = std::max(readyAt.lookup(&instruction),
-                                           readyAt.lookup(operand) + latencyOf(instruction));
-  return readyAt.lookup(variable.getIncomingValueForBlock(latch));
-}
-
-/// Floating-point sums must stay in order, and a hash or a random number needs the one before it.
-bool letsRoundsOverlap(PHINode &phi, Loop &loop, LoopWalks &walks) {
-  InductionDescriptor counter;
-  RecurrenceDescriptor sum;
-  return phi.getType()->isIntOrPtrTy() &&
-         (InductionDescriptor::isInductionPHI(&phi, &loop, &walks.evolution, counter) ||
-          RecurrenceDescriptor::isReductionPHI(&phi, &loop, sum));
-}
-
-/// Whether LLVM can run the loop's rounds in lanes, if work-items do not.
-bool isStreaming(Loop &loop, LoopWalks &walks) {
-  return loop.getNumBlocks() == 1 && walks.evolution.hasLoopInvariantBackedgeTakenCount(&loop) &&
-         all_of(*loop.getHeader(), [&](Instruction &instruction) {
-           if (auto *phi = dyn_cast<PHINode>(&instruction))
-             return letsRoundsOverlap(*phi, loop, walks);
-           if (!isa<LoadInst, StoreInst>(instruction)) return !instruction.mayReadOrWriteMemory();
-           return !getLoadStoreType(&instruction)->isVectorTy() &&
-                  walks.stepOf(instruction) == bytesOf(instruction);
-         });
+bool mayMispredict(const Instruction &instruction, const KernelProfile &profile) {
+  const auto *branch = dyn_cast<BranchInst>(&instruction);
+  return branch && branch->isConditional() &&
+         profile.frequency(branch->getSuccessor(0)) == profile.frequency(branch->getSuccessor(1));
 }
 
 } // namespace
 
-uint64_t privateBytesOf(const Function &kernel) {
-  uint64_t bytes = 0;
-  for (const Instruction &instruction : instructions(kernel))
-    if (const auto *array = dyn_cast<AllocaInst>(&instruction))
-      bytes += array->getAllocationSize(kernel.getDataLayout()).value_or(TypeSize::getZero());
-  return bytes;
+CostModel::CostModel(const KernelProfile &profile, const LaneLayout &layout, unsigned width)
+    : profile(profile), costs(profile.target.costs), layout(layout), width(width),
+      bodies(profile.bodies.size()) {
+  bodies.front().cycles.shared = kGangOverhead * costs.scalar;
+  for (const BasicBlock &block : profile.kernel)
+    addBlock(block);
+  for (const BreadthFirstLoop &loop : layout.breadthFirstLoops)
+    bodies[profile.bodyOf(loop.header)].mayRunBreadthFirst = true;
+  if (width > 1) measurePressure();
 }
 
-CostModel::CostModel(Function &kernel, const Target &target, bool smallBuffers)
-    : kernel(kernel), target(target), smallBuffers(smallBuffers) {
-  LoopWalks walks(kernel);
-  DenseMap<const Loop *, double> rounds{{nullptr, 1}};
-  for (Loop *loop : walks.loops.getLoopsInPreorder()) {
-    unsigned exact = walks.evolution.getSmallConstantTripCount(loop);
-    unsigned most = walks.evolution.getSmallConstantMaxTripCount(loop);
-    double trips = exact ? exact : most ? std::min<double>(most, kAssumedTrips) : kAssumedTrips;
-    double total = std::min(rounds[loop->getParentLoop()] * trips, kMaxFrequency);
-    rounds[loop] = total;
-    if (trips >= kAssumedTrips && isStreaming(*loop, walks))
-      streamingLoops.insert(loop->getHeader());
-    rowWalks.insert_range(findRowWalks(*loop, walks));
+bool CostModel::differsByRow(const Value *value) const {
+  return layout.rows && layout.rows->differs(value);
+}
+
+bool CostModel::needsRegisters(const Value *value) const {
+  return layout.shapes.of(value).needsVectors() && !value->getType()->isPointerTy() &&
+         !(value->getType()->isIntegerTy(1) && profile.target.hasMaskRegisters);
+}
+
+void CostModel::addBlock(const BasicBlock &block) {
+  BodyCosts &body = bodies[profile.bodyOf(&block)];
+  const double frequency = profile.frequency(&block);
+  const ControlNode *loop = layout.shapes.control().nodeOf(&block).enclosing;
+  if (loop && loop->block == &block && width > 1) {
+    if (loop->diverges)
+      body.divergence =
+          takesLanesInTurn(*loop) ? width : 1 + kDivergencePerDoubling * Log2_32(width);
+    for (const PHINode &phi : block.phis())
+      if (needsRegisters(&phi))
+        body.carriedRegisters += registersFor(phi.getType(), width, profile);
   }
-  for (const BasicBlock &block : kernel)
-    frequencies[&block] = rounds[walks.loops.getLoopFor(&block)] *
-                          (any_of(block, callsSlowPath) ? kRareFrequency : 1);
-  for (const AccessRun &run : findAdjacentRuns(kernel, [](const Instruction &) { return true; }))
-    for (const Instruction *access : run)
-      runLengths[access] = run.size();
-  for (Loop *loop : walks.loops.getLoopsInPreorder())
-    if (loop->isInnermost() && !streamingLoops.contains(loop->getHeader()))
-      stallCycles += stallCyclesOf(*loop, walks.loops);
-}
 
-double CostModel::registersFor(Type *type, unsigned width) const {
-  if (!type->isSized()) return 1;
-  auto *vector = dyn_cast<FixedVectorType>(type);
-  double components = vector ? vector->getNumElements() : 1;
-  double bits = kernel.getDataLayout().getTypeSizeInBits(type->getScalarType());
-  if (width == 1) return std::ceil(components * bits / target.vectorBits);
-  return components * std::ceil(width * bits / target.vectorBits);
-}
-
-double CostModel::scalarCyclesOf(const Instruction &instruction) const {
-  if (isFree(instruction)) return 0;
-  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction))
-    return instruction.getOperand(0)->getType()->getPointerAddressSpace() == kLocal
-               ? 2 * kMemoryCycles
-               : kAtomicCycles;
-  if (isa<LoadInst, StoreInst>(instruction))
-    return kMemoryCycles * registersFor(getLoadStoreType(&instruction), 1);
-  if (isSlowArithmetic(instruction)) return kDivisionCycles;
-  Type *type = instruction.getType();
-  return type->isVectorTy() || type->isFloatingPointTy() ? kVectorCycles * registersFor(type, 1)
-                                                         : kScalarCycles;
-}
-
-double CostModel::scalarCyclesOf(const BasicBlock &block) const {
-  double cycles = 0;
   for (const Instruction &instruction : block) {
-    const auto *branch = dyn_cast<BranchInst>(&instruction);
-    bool mayMispredict = branch && branch->isConditional() &&
-                         frequency(branch->getSuccessor(0)) == frequency(branch->getSuccessor(1));
-    cycles += mayMispredict ? kMispredictionCycles : scalarCyclesOf(instruction);
+    const bool isOwn = differsByRow(&instruction);
+    double cycles = 0;
+    if (isa<LoadInst, StoreInst>(instruction))
+      cycles = addAccess(instruction, isOwn);
+    else if (isPrimitive(&instruction, Primitive::Barrier))
+      cycles = kGangOverhead * costs.scalar;
+    else if (width > 1)
+      cycles = gangCycles(instruction, layout.shapes, width, profile);
+    else
+      cycles = mayMispredict(instruction, profile) ? costs.misprediction
+                                                   : scalarCycles(instruction, profile);
+    body.cycles[isOwn] += frequency * cycles;
+    if (cycles == 0) continue;
+    const bool isWide = width > 1 && !layout.shapes.isUniform(&instruction);
+    body.operations[isOwn] += isWide ? std::min(cycles / costs.vector, double(width)) : 1;
   }
-  double speedUp = streamingLoops.contains(&block) ? target.naturalWidth() / 2.0 : 1;
-  return frequency(&block) * cycles / speedUp;
 }
 
-double CostModel::stallCyclesOf(Loop &loop, const LoopInfo &loops) const {
-  double busy = 0, latency = 0;
-  size_t size = 0;
-  for (const BasicBlock *block : loop.blocks()) {
-    busy += scalarCyclesOf(*block);
-    size += block->size();
+double CostModel::addAccess(const Instruction &access, bool differsByRow) {
+  const BasicBlock *block = access.getParent();
+  MemoryAccess how{MemoryAccess::Single};
+  double cycles = scalarCycles(access, profile);
+  if (width > 1) {
+    how = classifyAccess(access, layout.shapes, profile.smallBuffers);
+    const bool isUnrolled = profile.rowWalks.contains(&access) &&
+                            !layout.shapes.control().nodeOf(block).enclosing->diverges;
+    const unsigned merged =
+        isUnrolled ? kRowWalkUnrolling : profile.runLengths.lookup_or(&access, 1);
+    cycles = accessCycles(access, how, merged, layout.shapes, width, profile);
   }
-  if (size > kMaxChainedLoopSize) return 0;
-  LoopBlocksRPO blocks(&loop);
-  blocks.perform(&loops);
-  for (const PHINode &variable : loop.getHeader()->phis())
-    latency = std::max(latency, roundLatency(variable, blocks, loop.getLoopLatch()));
-  return std::max(0.0, frequency(loop.getHeader()) * kExposedLatency * latency - busy);
-}
-
-double CostModel::scalarCycles() const {
-  double cycles = stallCycles;
-  for (const BasicBlock &block : kernel)
-    cycles += scalarCyclesOf(block);
+  if (getLoadStoreAddressSpace(&access) != kGlobal) return cycles;
+  const bool isAdjacent =
+      how.kind == MemoryAccess::Spaced && layout.alongRows &&
+      classifyAccess(access, *layout.alongRows, profile.smallBuffers).kind == MemoryAccess::Span;
+  accesses.push_back({&access, how, profile.bodyOf(block), profile.frequency(block), differsByRow,
+                      isAdjacent, cycles});
   return cycles;
 }
 
-unsigned CostModel::mergedWith(const Instruction &access, const LaneShapes &shapes) const {
-  bool isUnrolled = rowWalks.contains(&access) &&
-                    !shapes.control().nodeOf(access.getParent()).enclosing->diverges;
-  return isUnrolled ? kRowWalkUnrolling : runLengths.lookup_or(&access, 1);
+void CostModel::measurePressure() {
+  const ControlTree &control = layout.shapes.control();
+  const Loop *loop = control.loops().getLoopFor(profile.hottest);
+  auto pressureOf = [&](bool onlyPerRow) {
+    return registerPressure(control, loop, [&](const Value *value) {
+      return needsRegisters(value) && (!onlyPerRow || differsByRow(value))
+                 ? registersFor(value->getType(), width, profile)
+                 : 0;
+    });
+  };
+  pressure.perRow = layout.rows ? pressureOf(true) : 0;
+  pressure.shared = pressureOf(false) - pressure.perRow;
 }
 
-double CostModel::accessCycles(const Instruction &access, const LaneShapes &shapes,
-                               unsigned width) const {
-  MemoryAccess plan = classifyAccess(access, shapes, smallBuffers);
-  Type *type = getLoadStoreType(&access);
-  double registers = registersFor(type, width);
-  double transposition = 3 * kVectorCycles * registers;
-  double shuffles = type->isVectorTy() ? transposition : 0;
-  double scattered = width * (isa<LoadInst>(access) ? kGatherLaneCycles : kScatterLaneCycles);
-  unsigned merged = plan.isNear ? mergedWith(access, shapes) : 1;
-  scattered = merged > 1 ? scattered / merged + transposition : scattered + shuffles;
-  if (shapes.of(getLoadStorePointerOperand(&access)).kind == Shape::Computed) return scattered;
+double CostModel::spillFactor(unsigned rows) const {
+  // Constants and addresses need a few registers too.
+  const double available = 0.85 * profile.target.vectorRegisters;
+  return 1 + kSpillPenalty * (1 - available / std::max(pressure.with(rows), available));
+}
 
-  double check = plan.needsCheck ? 4 * kVectorCycles : 0;
-  switch (plan.kind) {
-  case MemoryAccess::Single: return check + kMemoryCycles;
-  case MemoryAccess::Span: {
-    double spread =
-        double(AbsoluteValue(plan.stride)) / kernel.getDataLayout().getTypeStoreSize(type);
-    return check + 2 * kMemoryCycles * registers * spread + shuffles;
+/// Accesses that are far apart between lanes, but adjacent between rows, become one.
+double CostModel::savedByMerging(const Access &access, unsigned rows) const {
+  if (!access.isAdjacentBetweenRows || rows == 1) return 0;
+  const double merged =
+      accessCycles(*access.instruction, access.how, std::min(rows, kRowWalkUnrolling),
+                   layout.shapes, width, profile);
+  return rows * access.frequency * std::max(access.cycles - merged, 0.0);
+}
+
+/// For one run of the access by a gang, in one row.
+double CostModel::missesOf(const Access &access, const Plan &plan) const {
+  const double bytes = double(bytesOf(*access.instruction));
+  const double run = profile.runLengths.lookup_or(access.instruction, 1);
+  if (access.how.kind == MemoryAccess::Spaced) {
+    const double lines =
+        width * std::min(double(AbsoluteValue(access.how.stride)) / costs.lineBytes, 1.0) / run;
+    // A lane comes back to its line in the next round, if the others have left it in the cache.
+    const bool evicts = access.how.stride % costs.wayBytes == 0 && width > costs.ways;
+    const double crowding = kNearMiss * std::max(std::log2(double(width) / costs.streams), 0.0);
+    const double returning =
+        bytes / costs.lineBytes * kNearMiss + (evicts ? kNearMiss : crowding * 0.1);
+    if (profile.rowWalks.contains(access.instruction)) return lines * returning;
+    if (!access.isAdjacentBetweenRows) return lines * (evicts ? 2 : 1) * kNearMiss;
+    return lines * (plan.narrowTiles ? returning : kNearMiss) / plan.rows;
   }
-  case MemoryAccess::Spaced:
-  case MemoryAccess::Scattered: return scattered;
-  case MemoryAccess::LaneByLane: break;
+  if (access.how.kind != MemoryAccess::Span && width > 1) return 0;
+
+  // One miss starts a run of adjacent lines, which come more cheaply.
+  const double lines = std::sqrt(std::max(width * bytes / costs.lineBytes, 1.0)) / run;
+  if (profile.farSteps.contains(access.instruction)) {
+    if (plan.breadthFirst && bodies[access.body].mayRunBreadthFirst) return 0;
+    return lines * (plan.narrowTiles && !access.differsByRow ? kNearMiss : 1);
   }
-  return width * kLaneLoopCycles;
+  // The next gang of a narrow tile is in another row.
+  return plan.narrowTiles && access.differsByRow && access.body == 0 ? lines * kNearMiss : 0;
 }
 
-double CostModel::cyclesOf(const Instruction &instruction, const LaneShapes &shapes,
-                           unsigned width) const {
-  if (isa<LoadInst, StoreInst>(instruction)) return accessCycles(instruction, shapes, width);
-  if (asLaneOperation(&instruction) && !isFree(instruction)) return kVectorCycles * Log2_32(width);
-  Shape shape = shapes.of(&instruction);
-  if (isFree(instruction) || shape.isUniform() || shape.kind == Shape::Strided)
-    return scalarCyclesOf(instruction);
-  if (instruction.isTerminator())
-    return shapes.control().nodeOf(instruction.getParent()).diverges ? 2 : kScalarCycles;
-  if (isa<ShuffleVectorInst, GetElementPtrInst>(instruction)) return 0;
-  // With a variable index, each component takes a comparison and a blend.
-  if (isa<InsertElementInst, ExtractElementInst>(instruction))
-    return isa<Constant>(instruction.operands().end()[-1])
-               ? 0
-               : 2 * kVectorCycles * registersFor(instruction.getOperand(0)->getType(), width);
-  if (const auto *update = dyn_cast<AtomicRMWInst>(&instruction);
-      update && identityOf(*update) && shapes.isUniform(update->getPointerOperand()))
-    return 2 * kAtomicCycles;
-  if (instruction.mayReadOrWriteMemory() || callsSlowPath(instruction))
-    return width * (kLaneLoopCycles + scalarCyclesOf(instruction));
-  return registersFor(instruction.getType(), width) *
-         (isSlowArithmetic(instruction) ? 2 * kDivisionCycles : kVectorCycles);
+double CostModel::bodyCycles(unsigned position, const Plan &plan, double saved) const {
+  const KernelProfile::Body &known = profile.bodies[position];
+  const BodyCosts &body = bodies[position];
+  double issue = body.cycles.with(plan.rows) - saved;
+  if (width == 1 && known.isStreaming) return issue / (profile.target.naturalWidth() / 2.0);
+  if (position == profile.bodyOf(profile.hottest)) issue *= spillFactor(plan.rows);
+  // Gangs take turns in such a loop. That hides its latency, but its variables go through memory.
+  if (plan.breadthFirst && body.mayRunBreadthFirst)
+    return body.divergence * (issue + known.rounds * (kGangOverhead * costs.scalar +
+                                                      4 * costs.memory * body.carriedRegisters));
+
+  // The CPU overlaps as many independent rounds, or gangs, as its window holds.
+  const double overlap =
+      std::max(costs.window / std::max(body.operations.with(plan.rows), 1.0), 1.0);
+  const double chain =
+      std::max(known.carriedChain[width > 1], known.longestChain[width > 1] / overlap);
+  return body.divergence * std::hypot(issue, kExposedLatency * known.rounds * chain);
 }
 
-double CostModel::gangCycles(const LaneShapes &shapes, unsigned width) const {
+void CostModel::estimate(Plan &plan) const {
+  SmallVector<double> saved(bodies.size());
   double cycles = 0;
-  for (const BasicBlock &block : kernel) {
-    const ControlNode *loop = shapes.control().nodeOf(&block).enclosing;
-    double weight = frequency(&block);
-    if (loop && loop->diverges) weight *= takesLanesInTurn(*loop) ? width : kDivergentLoopPenalty;
-    for (const Instruction &instruction : block)
-      cycles += weight * cyclesOf(instruction, shapes, width);
+  for (const Access &access : accesses) {
+    saved[access.body] += savedByMerging(access, plan.rows);
+    cycles += costs.miss * access.frequency * (access.differsByRow ? plan.rows : 1) *
+              missesOf(access, plan);
   }
-  return cycles;
+  plan.codeSize = 1;
+  for (unsigned position = 0; position < bodies.size(); ++position) {
+    cycles += bodyCycles(position, plan, saved[position]);
+    plan.codeSize += bodies[position].operations.with(plan.rows);
+  }
+  if (width > 1)
+    cycles *= 1 + kSizePenalty * std::log2(1 + plan.codeSize / costs.window) +
+              kDecodingPenalty * std::log2(std::max(plan.codeSize / costs.decodedOperations, 1.0));
+  plan.cyclesPerItem = cycles / (width * plan.rows);
 }
 
 } // namespace trefoil::compiler

@@ -1,47 +1,79 @@
-// Estimates of running time, in cycles. They need only rank the plans for one kernel.
+// Estimates of running time, in cycles. They need only rank the plans of one kernel.
 #pragma once
 
-#include "compiler/analysis/lane_shapes.h"
-#include "compiler/target/target.h"
+#include "compiler/analysis/row_dependence.h"
+#include "compiler/plan/far_loops.h"
+#include "compiler/plan/instruction_costs.h"
+#include "compiler/plan/plan.h"
 
 namespace trefoil::compiler {
 
-class CostModel {
-public:
-  /// Needs normalised control flow.
-  CostModel(llvm::Function &kernel, const Target &target, bool smallBuffers);
-
-  /// How often one work-item is expected to run `block`.
-  double frequency(const llvm::BasicBlock *block) const { return frequencies.lookup(block); }
-
-  double scalarCycles() const;
-  double gangCycles(const LaneShapes &shapes, unsigned width) const;
-  double cyclesOf(const llvm::Instruction &instruction, const LaneShapes &shapes,
-                  unsigned width) const;
-  double registersFor(llvm::Type *type, unsigned width) const;
-
-private:
-  double scalarCyclesOf(const llvm::Instruction &instruction) const;
-  double scalarCyclesOf(const llvm::BasicBlock &block) const;
-  double stallCyclesOf(llvm::Loop &loop, const llvm::LoopInfo &loops) const;
-  /// How many adjacent accesses, itself included, share the cost of reaching each lane.
-  unsigned mergedWith(const llvm::Instruction &access, const LaneShapes &shapes) const;
-  double accessCycles(const llvm::Instruction &access, const LaneShapes &shapes,
-                      unsigned width) const;
-
-  llvm::Function &kernel;
-  const Target &target;
-  bool smallBuffers;
-  llvm::DenseMap<const llvm::BasicBlock *, double> frequencies;
-  /// Loops that walk along arrays, which LLVM vectorizes by itself when a gang is one work-item.
-  llvm::SmallPtrSet<const llvm::BasicBlock *, 4> streamingLoops;
-  llvm::SmallPtrSet<const llvm::Instruction *, 8> rowWalks;
-  llvm::DenseMap<const llvm::Instruction *, unsigned> runLengths;
-  /// For which a lone work-item waits in loops whose rounds depend on each other.
-  double stallCycles = 0;
+/// What is known of a kernel once its lanes lie along some dimension.
+struct LaneLayout {
+  const LaneShapes &shapes;
+  /// Null if no plan may have rows or narrow tiles.
+  const RowDependence *rows = nullptr;
+  const LaneShapes *alongRows = nullptr;
+  llvm::ArrayRef<BreadthFirstLoop> breadthFirstLoops;
 };
 
-/// Of one work-item's private arrays.
-std::uint64_t privateBytesOf(const llvm::Function &kernel);
+/// The estimates for all plans of one layout and width. A gang's time is the sum of these terms:
+///
+/// - Issue: the instructions of each body, of which rows share some.
+/// - Latency: what chains of dependent instructions leave the CPU waiting, beyond that.
+/// - Spills: values in the hottest body that the registers cannot hold.
+/// - Divergence: lanes that have left a loop wait for the slowest.
+/// - Caches: the lines that accesses miss, in the order in which the plan visits memory.
+/// - Code size: large code is decoded again and again, and is slow to compile.
+class CostModel {
+public:
+  CostModel(const KernelProfile &profile, const LaneLayout &layout, unsigned width);
+
+  /// Sets `cyclesPerItem`, as if no lane were idle, and `codeSize`.
+  void estimate(Plan &plan) const;
+
+private:
+  /// Of what all rows share, and of what each does for itself.
+  struct Amount {
+    double shared = 0, perRow = 0;
+    double &operator[](bool differsByRow) { return differsByRow ? perRow : shared; }
+    double with(unsigned rows) const { return shared + rows * perRow; }
+  };
+  struct BodyCosts {
+    Amount cycles;     ///< For a gang, over all rounds.
+    Amount operations; ///< Of one round.
+    double divergence = 1;
+    double carriedRegisters = 0;
+    bool mayRunBreadthFirst = false;
+  };
+  struct Access {
+    const llvm::Instruction *instruction;
+    MemoryAccess how;
+    unsigned body;
+    double frequency;
+    bool differsByRow;
+    bool isAdjacentBetweenRows;
+    double cycles;
+  };
+
+  void addBlock(const llvm::BasicBlock &block);
+  double addAccess(const llvm::Instruction &access, bool differsByRow);
+  bool differsByRow(const llvm::Value *value) const;
+  bool needsRegisters(const llvm::Value *value) const;
+  void measurePressure();
+
+  double bodyCycles(unsigned position, const Plan &plan, double saved) const;
+  double spillFactor(unsigned rows) const;
+  double savedByMerging(const Access &access, unsigned rows) const;
+  double missesOf(const Access &access, const Plan &plan) const;
+
+  const KernelProfile &profile;
+  const CpuCosts &costs;
+  const LaneLayout &layout;
+  const unsigned width;
+  std::vector<BodyCosts> bodies;
+  std::vector<Access> accesses;
+  Amount pressure; ///< Registers, in the hottest body.
+};
 
 } // namespace trefoil::compiler

@@ -11,6 +11,7 @@ namespace trefoil::compiler {
 struct Plan : PlanChoices {
   enum Reason : std::uint8_t {
     Cheapest,
+    Measured,
     Setting,
     TooFewItems,
     LocalRaces,
@@ -30,6 +31,7 @@ struct Plan : PlanChoices {
   bool mayWait = false;         ///< A loop may wait for another work-item.
   bool mayTrap = false;
   double cyclesPerItem = 0;
+  double codeSize = 1; ///< Roughly, in machine instructions.
 
   unsigned rowDimension() const { return laneDimension == 0 ? 1 : 0; }
   unsigned layerDimension() const { return laneDimension == 2 ? 1 : 2; }

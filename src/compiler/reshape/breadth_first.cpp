@@ -1,7 +1,7 @@
 #include "compiler/reshape/breadth_first.h"
 
 #include "compiler/ir/primitives.h"
-#include "compiler/plan/tiling.h"
+#include "compiler/plan/far_loops.h"
 
 using namespace llvm;
 
@@ -25,7 +25,8 @@ void prefetchAhead(Instruction &access, int64_t step) {
 } // namespace
 
 void runLoopsBreadthFirst(Function &kernel, const Neighbours &lanes) {
-  for (const BreadthFirstLoop &loop : findBreadthFirstLoops(kernel, lanes)) {
+  LoopWalks walks(kernel);
+  for (const BreadthFirstLoop &loop : findBreadthFirstLoops(LaneShapes(kernel, lanes), walks)) {
     IRBuilder<> builder(loop.header, loop.header->getFirstInsertionPt());
     callPrimitive(builder, Primitive::Barrier);
     for (auto [access, step] : loop.farAccesses)

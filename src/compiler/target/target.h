@@ -9,6 +9,40 @@
 
 namespace trefoil::compiler {
 
+/// What the cost model knows of the CPU. Times are in cycles, and those of operations are the
+/// intervals at which independent ones can start.
+struct CpuCosts {
+  double cyclesPerNanosecond = 3;
+
+  double scalar = 0.3;
+  double vector = 0.6;
+  double memory = 0.6; ///< A load or store that finds its line in the first-level cache.
+  double division = 5;
+  double misprediction = 3; ///< For each branch, as most are predicted.
+  double gatherLane = 1.4;
+  double scatterLane = 2;
+  double laneLoop = 2.5; ///< The overhead for each lane of what runs lane by lane.
+  double atomic = 10;
+
+  double loadLatency = 5;
+  double floatLatency = 3;
+  double integerLatency = 1;
+  double vectorIntegerLatency = 1;
+  /// The operations that can wait for their operands, while the CPU runs ahead of them.
+  double window = 100;
+  /// The operations that the CPU can keep decoded.
+  double decodedOperations = 3000;
+
+  /// For a line that no prefetcher foresees. Such misses overlap, so this is below their latency.
+  double miss = 12;
+  /// The lines that the prefetchers can follow side by side.
+  unsigned streams = 16;
+  unsigned lineBytes = 64;
+  /// The first-level cache holds only this many lines that are a multiple of `wayBytes` apart.
+  unsigned ways = 8;
+  unsigned wayBytes = 4096;
+};
+
 struct Target {
   std::string triple;
   std::string cpu;
@@ -16,14 +50,12 @@ struct Target {
 
   unsigned vectorBits = 128;
   unsigned vectorRegisters = 16;
-  /// The first-level cache holds only this many lines that are a multiple of `cacheWayBytes` apart.
-  unsigned cacheWays = 8;
-  unsigned cacheWayBytes = 4096;
   bool hasFma = false;
   bool hasMaskRegisters = false; ///< Masked loads and stores of every type cost no extra.
   bool hasMaskedLoads = false;   ///< At least for elements of 32 and 64 bits.
   bool hasGathers = false;       ///< They are no slower than one load for each lane.
   bool hasLdexp = false;
+  CpuCosts costs;
 
   /// The CPU with this LLVM name, or this machine's if the name is empty. Either way it has no
   /// feature that this machine lacks. Throws CompileError.

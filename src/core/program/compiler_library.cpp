@@ -3,6 +3,7 @@
 #include "contract/compiler_memory.h"
 #include "core/error.h"
 #include "core/settings.h"
+#include "core/trace/timeline.h"
 
 #include <dlfcn.h>
 
@@ -24,7 +25,13 @@ Compiler &load() {
   void *library = dlopen((driverFolder / TREFOIL_COMPILER_LIBRARY).c_str(), RTLD_LAZY | RTLD_LOCAL);
   void *create = library ? dlsym(library, kCreateCompilerSymbol) : nullptr;
   if (!create) fail(CL_COMPILER_NOT_AVAILABLE, "the compiler cannot be loaded: {}", dlerror());
-  return *reinterpret_cast<CreateCompiler>(create)(&settings().compiler);
+  CompilerSettings wanted = settings().compiler;
+  wanted.watchBackgroundJob = [](std::string_view kernel, const std::function<void()> &job) {
+    const CompilerTimer timer;
+    job();
+    timer.endCodeGeneration(kernel);
+  };
+  return *reinterpret_cast<CreateCompiler>(create)(&wanted);
 }
 
 } // namespace

@@ -90,6 +90,8 @@ Kernel::Kernel(const Program::KernelSource &source, std::string_view name)
       signature_(&anySignature(code_, name)), arguments_(*signature_) {
   require(isDefinedAlike(source_, name), CL_INVALID_KERNEL_DEFINITION,
           "kernel {} does not have the same parameters on all devices", name);
+  for (const std::shared_ptr<CompiledKernel> &code : code_)
+    if (code) code->expectLaunches();
 }
 
 Kernel::Kernel(const Kernel &other)

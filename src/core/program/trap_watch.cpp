@@ -11,11 +11,9 @@ namespace {
 
 class WatchedWork final : public runtime::Work {
 public:
-  WatchedWork(Context &context, std::string_view name, Dispatch dispatch,
-              runtime::ArgumentBlock arguments)
-      : context_(share(context)), name_(name) {
-    dispatch.geometry.trap = &trap_;
-    kernel_ = runtime::makeKernelWork(dispatch, std::move(arguments), scheduler().seats());
+  WatchedWork(Context &context, std::string_view name, std::shared_ptr<Trap> trap,
+              std::unique_ptr<Work> kernel)
+      : context_(share(context)), name_(name), trap_(std::move(trap)), kernel_(std::move(kernel)) {
     describeUnitsAs(*kernel_);
     isRepeatable = false;
   }
@@ -26,17 +24,25 @@ public:
 
   bool nextStage() noexcept override {
     try {
-      requireNoTrap(trap_, name_);
+      requireNoTrap(*trap_, name_);
     } catch (...) {
       status = reportFailure("clEnqueueNDRangeKernel", context_->errorListener());
     }
     return false;
   }
 
+  bool isOutdated() const noexcept override { return kernel_->isOutdated(); }
+
 private:
+  std::unique_ptr<Work> withBetterCode() const override {
+    std::unique_ptr<Work> better = kernel_->renewed();
+    return better ? std::make_unique<WatchedWork>(*context_, name_, trap_, std::move(better))
+                  : nullptr;
+  }
+
   std::shared_ptr<Context> context_;
   std::string name_;
-  Trap trap_;
+  std::shared_ptr<Trap> trap_;
   std::unique_ptr<Work> kernel_;
 };
 
@@ -53,9 +59,13 @@ void requireNoTrap(const Trap &trap, std::string_view kernel) {
 }
 
 std::unique_ptr<runtime::Work> makeWatchedWork(Context &context, std::string_view kernel,
-                                               const Dispatch &dispatch,
+                                               Dispatch dispatch,
                                                runtime::ArgumentBlock arguments) {
-  return std::make_unique<WatchedWork>(context, kernel, dispatch, std::move(arguments));
+  const auto trap = std::make_shared<Trap>();
+  dispatch.geometry.trap = trap.get();
+  return std::make_unique<WatchedWork>(
+      context, kernel, trap,
+      runtime::makeKernelWork(dispatch, std::move(arguments), scheduler().seats()));
 }
 
 } // namespace trefoil

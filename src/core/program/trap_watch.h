@@ -12,7 +12,6 @@ void requireNoTrap(const Trap &trap, std::string_view kernel);
 
 /// The work of a kernel that may trap. Throws std::bad_alloc.
 std::unique_ptr<runtime::Work> makeWatchedWork(Context &context, std::string_view kernel,
-                                               const Dispatch &dispatch,
-                                               runtime::ArgumentBlock arguments);
+                                               Dispatch dispatch, runtime::ArgumentBlock arguments);
 
 } // namespace trefoil

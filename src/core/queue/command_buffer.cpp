@@ -107,7 +107,10 @@ std::unique_ptr<runtime::Work> CommandBuffer::replay() const {
   require(launchesLackingArguments_ == 0, CL_INVALID_OPERATION,
           "{} of the recorded launches still lack arguments", launchesLackingArguments_);
   const unsigned threads = queue_->device().computeUnits();
-  if (sequence_->isRepeatable() && !hasTimeline()) return runtime::makeReplay(sequence_, threads);
+  if (sequence_->isRepeatable() && !hasTimeline()) {
+    sequence_ = runtime::Sequence::newest(std::move(sequence_));
+    return runtime::makeReplay(sequence_, threads);
+  }
 
   // Work with state of its own serves one run, so this run gets a sequence of its own.
   const auto workForOneRun = [&](const Recorded &command) {
@@ -147,6 +150,11 @@ void CommandBuffer::Update::commit() {
             signature.name);
     change.work = buffer_.prepare(*launch, change.setup);
   }
+  // Otherwise the first replay after each update would have to take the better code again.
+  for (const Recorded &command : buffer_.commands_)
+    if (command.work && command.work->isOutdated() && !changes_.contains(command.launch.get()))
+      if (std::unique_ptr<runtime::Work> better = command.work->renewed())
+        changes_.emplace(command.launch.get(), Change{command.launch->setup_, std::move(better)});
   sequence_ = buffer_.sequenceOf([&](const Recorded &command) {
     const auto changed = changes_.find(command.launch.get());
     return changed == changes_.end() ? command.work : changed->second.work;

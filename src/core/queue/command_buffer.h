@@ -83,7 +83,8 @@ private:
   std::size_t stepCount_ = 0;
   std::size_t stepAfterBarrier_ = 0;
   std::size_t launchesLackingArguments_ = 0;
-  std::shared_ptr<const runtime::Sequence> sequence_; ///< Null until the buffer is finalized.
+  mutable std::shared_ptr<const runtime::Sequence>
+      sequence_; ///< Null until the buffer is finalized.
 };
 
 } // namespace trefoil

@@ -85,9 +85,8 @@ std::string_view nameOf(cl_command_type type) {
 /// Reports one slice for each stretch of time that a thread spends on the work.
 class TracedWork final : public runtime::Work {
 public:
-  TracedWork(std::shared_ptr<Work> work, cl_command_type type, std::string_view kernelName)
-      : work_(std::move(work)), isKernel_(!kernelName.empty()),
-        name_(isKernel_ ? kernelName : nameOf(type)), seats_(scheduler().seats()) {
+  TracedWork(std::shared_ptr<Work> work, bool isKernel, std::string_view name)
+      : work_(std::move(work)), isKernel_(isKernel), name_(name), seats_(scheduler().seats()) {
     isRepeatable = false;
     mirror();
   }
@@ -114,6 +113,8 @@ public:
     return goesOn;
   }
 
+  bool isOutdated() const noexcept override { return work_->isOutdated(); }
+
 private:
   struct alignas(runtime::kCacheLineBytes) Stretch {
     Slice slice;
@@ -121,6 +122,11 @@ private:
   };
 
   static inline thread_local const TracedWork *lastOnThread = nullptr;
+
+  std::unique_ptr<Work> withBetterCode() const override {
+    std::unique_ptr<Work> better = work_->renewed();
+    return better ? std::make_unique<TracedWork>(std::move(better), isKernel_, name_) : nullptr;
+  }
 
   void mirror() {
     describeUnitsAs(*work_);
@@ -247,7 +253,8 @@ void traceCommand(const std::shared_ptr<QueueTrack> &track, cl_command_type type
 
 std::unique_ptr<runtime::Work> traceWork(std::shared_ptr<runtime::Work> work, cl_command_type type,
                                          std::string_view kernelName) {
-  return std::make_unique<TracedWork>(std::move(work), type, kernelName);
+  return std::make_unique<TracedWork>(std::move(work), !kernelName.empty(),
+                                      kernelName.empty() ? nameOf(type) : kernelName);
 }
 
 void traceUserEvent(runtime::Task &task) {

@@ -138,7 +138,7 @@ TEST_F(Planning, RowsThatShareACacheSetGetNoMoreLanesThanItHasWays) {
     return planLargeRow(body).width;
   };
   EXPECT_GE(widthFor(1000), 16U);
-  EXPECT_EQ(widthFor(1024), target.cacheWays);
+  EXPECT_EQ(widthFor(1024), target.costs.ways);
 }
 
 TEST_F(Planning, VectorsOfDoublesThatOverflowTheRegistersGetHalfTheLanes) {

@@ -1,4 +1,4 @@
-#include "compiler/driver/launch_facts.h"
+#include "compiler/driver/assumptions.h"
 
 #include <gmock/gmock.h>
 
@@ -20,18 +20,26 @@ protected:
   const Specialization &variantFor(std::array<std::uint32_t, 2> values, LaunchRequest request) {
     request.arguments = std::as_bytes(std::span(values));
     LaunchFacts launch(request, signature, traits);
-    for (const Specialization *variant : made)
-      if (launch.satisfies(*variant)) return *variant;
-    made.push_back(&storage.emplace_back(launch.nextVariant(made, Effort::High, 16)));
-    EXPECT_TRUE(launch.satisfies(*made.back()));
-    return *made.back();
+    for (const EarlierVariant &variant : made)
+      if (launch.satisfies(*variant.facts) && !launch.outgrows(*variant.facts))
+        return *variant.facts;
+    const Specialization &facts = storage.emplace_back(assumptions.tuned(launch.exactFacts()));
+    made.push_back({&facts, true});
+    EXPECT_TRUE(launch.satisfies(facts));
+    return facts;
+  }
+
+  Specialization exactFacts(std::array<std::uint32_t, 2> values) const {
+    return LaunchFacts({.arguments = std::as_bytes(std::span(values))}, signature, traits)
+        .exactFacts();
   }
 
   KernelSignature signature{
       .arguments = {{ArgumentKind::Value, 0, 4}, {ArgumentKind::Value, 4, 4}}};
   KernelTraits traits;
   std::deque<Specialization> storage;
-  std::vector<const Specialization *> made;
+  Assumptions assumptions{traits, 16};
+  llvm::SmallVector<EarlierVariant> &made = assumptions.earlier;
 };
 
 TEST_F(Variants, AnArgumentThatChangesIsGivenUpAndAStableOneKept) {
@@ -76,6 +84,39 @@ TEST_F(Variants, OneServesAllSizesAndArgumentsOfAHugeKernel) {
   for (std::uint32_t size : {4, 1, 1000})
     variantFor({size, size}, {.globalSize = {size, 1, 1}});
   EXPECT_EQ(made.size(), 1U);
+}
+
+TEST_F(Variants, AGeneralOneServesOtherSizesAndScalars) {
+  const std::array<std::uint32_t, 2> first{7, 1}, second{8, 2};
+  auto launch = [&](const auto &values, std::uint64_t size) {
+    return LaunchFacts({.arguments = std::as_bytes(std::span(values)),
+                        .globalSize = {size, 1, 1},
+                        .localSize = Size3{5, 1, 1}},
+                       signature, traits);
+  };
+  EXPECT_TRUE(
+      launch(second, 1005).satisfies(assumptions.general(launch(first, 5120), Effort::High)));
+  EXPECT_FALSE(launch(second, 1005).satisfies(assumptions.tuned(launch(first, 5120).exactFacts())));
+}
+
+TEST_F(Variants, ATallyKeepsTheScalarsThatRepeat) {
+  FactTally tally;
+  for (std::uint32_t step = 0; step < 100; ++step)
+    tally.add(exactFacts({7, step}), 1);
+  EXPECT_THAT(tally.take().arguments, ::testing::ElementsAre(KnownArgument{0, 4, 7}));
+  tally.add(exactFacts({7, 1}), 1);
+  EXPECT_THAT(tally.take().arguments, ::testing::IsEmpty());
+}
+
+TEST_F(Variants, ATallyIgnoresLaunchesThatTakeLittleOfTheTime) {
+  FactTally tally;
+  Specialization inPlace = exactFacts({7, 1});
+  inPlace.disjointBuffers = false;
+  for (int launch = 0; launch < 10; ++launch) {
+    tally.add(inPlace, 0.01);
+    tally.add(exactFacts({7, 1}), 1);
+  }
+  EXPECT_TRUE(tally.take().disjointBuffers);
 }
 
 TEST_F(Variants, TheirNumberStaysSmallWhateverTheLaunches) {

@@ -1,0 +1,152 @@
+#include "compiler/driver/assumptions.h"
+
+using namespace llvm;
+
+namespace trefoil::compiler {
+namespace {
+
+/// After this many tuned variants, no more assume scalars.
+constexpr size_t kMaxTunedVariants = 3;
+/// After this many variants of one effort, each new one serves all launches of the earlier ones.
+constexpr size_t kMaxShapedVariants = 8;
+
+/// Launches of further kinds share one entry of a tally.
+constexpr size_t kMaxKinds = 8;
+constexpr double kMostOfTheTime = 0.75;
+
+/// Whether work-items that only ask for their ids are better run without regard to their groups.
+bool shouldDissolveGroups(const Specialization &facts, unsigned naturalWidth) {
+  if (!facts.localSize || !facts.uniformGroups) return false;
+  uint64_t width = (*facts.localSize)[0];
+  // Ids that are masks and shifts of the global id lose nothing.
+  if (width >= naturalWidth) return has_single_bit(width) && facts.zeroOffset;
+  return width < 4 || !has_single_bit(width);
+}
+
+/// Sizes that double or halve, as in a tuner's search, must not get a variant at each step.
+void giveUpChangedSizes(Specialization &facts, const Specialization &earlier) {
+  for (unsigned d = 0; d < 3; ++d) {
+    if (earlier.globalSize[d] != facts.globalSize[d]) facts.globalSize[d] = 0;
+    facts.gangRoom[d] = earlier.room(d) < facts.room(d) ? 0 : earlier.gangRoom[d];
+    uint64_t &multiple = facts.globalSizeMultiple[d];
+    multiple = earlier.globalSizeMultiple[d] > multiple ? 1 : earlier.globalSizeMultiple[d];
+  }
+}
+
+void boundVariants(Specialization &facts, ArrayRef<EarlierVariant> earlier) {
+  auto peers = make_filter_range(
+      earlier, [&](const EarlierVariant &other) { return other.facts->effort == facts.effort; });
+  if (range_size(peers) < kMaxShapedVariants) return;
+  for (const EarlierVariant &peer : peers)
+    keepCommonFacts(facts, *peer.facts);
+}
+
+} // namespace
+
+void keepCommonFacts(Specialization &facts, const Specialization &other) {
+  for (auto flag : kSpecializationFlags)
+    facts.*flag &= other.*flag;
+  if (facts.localSize != other.localSize) facts.localSize.reset();
+  for (unsigned d = 0; d < 3; ++d) {
+    if (facts.globalSize[d] != other.globalSize[d]) facts.globalSize[d] = 0;
+    if (facts.room(d) < other.room(d)) facts.gangRoom[d] = other.gangRoom[d];
+    facts.globalSizeMultiple[d] =
+        std::min(facts.globalSizeMultiple[d], other.globalSizeMultiple[d]);
+  }
+  erase_if(facts.arguments,
+           [&](const KnownArgument &known) { return !is_contained(other.arguments, known); });
+}
+
+bool assumesScalars(const Specialization &facts) {
+  return any_of(facts.arguments, [](const KnownArgument &known) { return !known.isFormat; }) ||
+         any_of(facts.globalSize, [](uint64_t size) { return size > 1; });
+}
+
+void dropScalars(Specialization &facts) {
+  erase_if(facts.arguments, [](const KnownArgument &known) { return !known.isFormat; });
+  for (uint64_t &size : facts.globalSize)
+    if (size > 1) size = 0;
+}
+
+unsigned rankOf(const Specialization &facts) {
+  constexpr unsigned kPerFlag = 1 << 12, kPerEffort = 1 << 16;
+  unsigned rank =
+      kPerEffort * unsigned(facts.effort) + facts.arguments.size() + facts.localSize.has_value();
+  for (auto flag : kSpecializationFlags)
+    rank += facts.*flag ? kPerFlag : 0;
+  for (unsigned d = 0; d < 3; ++d)
+    rank += (facts.globalSize[d] != 0) + Log2_64(facts.globalSizeMultiple[d]) +
+            Log2_64(kMaxWidth / facts.room(d));
+  return rank;
+}
+
+Specialization Assumptions::general(const LaunchFacts &launch, Effort effort) const {
+  Specialization facts = launch.exactFacts();
+  facts.effort = effort;
+  dropScalars(facts);
+  std::fill_n(facts.globalSize.begin(), launch.request.dimensions, 0);
+  // Code of normal effort is quick to make again, and quicker if it needs no masks.
+  if (effort == Effort::High) facts.globalSizeMultiple = {1, 1, 1};
+  for (const EarlierVariant &other : earlier)
+    if (other.facts->effort == effort && !other.isTuned) giveUpChangedSizes(facts, *other.facts);
+  boundVariants(facts, earlier);
+  return settled(std::move(facts));
+}
+
+Specialization Assumptions::tuned(Specialization facts) const {
+  size_t peers = 0;
+  for (const EarlierVariant &other : earlier) {
+    if (!other.isTuned) continue;
+    if (++peers == kMaxTunedVariants) dropScalars(facts);
+    giveUpChangedSizes(facts, *other.facts);
+    erase_if(facts.arguments, [&](const KnownArgument &known) {
+      return !known.isFormat && !is_contained(other.facts->arguments, known);
+    });
+  }
+  boundVariants(facts, earlier);
+  return settled(std::move(facts));
+}
+
+Specialization Assumptions::settled(Specialization facts) const {
+  facts.ownTiles =
+      !traits.observesGroups || (!traits.cooperates && shouldDissolveGroups(facts, naturalWidth));
+  // Gangs that follow whole groups are the same for any number of groups.
+  if (traits.isHuge || (!facts.ownTiles && facts.localSize && facts.uniformGroups)) {
+    for (unsigned d = 0; d < 3; ++d)
+      if (facts.globalSize[d] != 1) facts.gangRoom[d] = 0;
+    facts.globalSizeMultiple = {1, 1, 1};
+  }
+  return facts;
+}
+
+void FactTally::add(const Specialization &exactFacts, double seconds) {
+  auto kind = std::ranges::find(kinds, exactFacts, &Kind::facts);
+  if (kind == kinds.end() && kinds.size() < kMaxKinds) {
+    kind = kinds.insert(kind, {exactFacts, 0, 0});
+  } else if (kind == kinds.end()) {
+    // Sub-group sizes agree, as one variant serves all these launches.
+    kind = std::ranges::min_element(kinds, {}, &Kind::seconds);
+    keepCommonFacts(kind->facts, exactFacts);
+  }
+  kind->seconds += seconds;
+  ++kind->launches;
+}
+
+Specialization FactTally::take() {
+  std::ranges::sort(kinds, std::greater(), &Kind::seconds);
+  double total = 0;
+  for (const Kind &kind : kinds)
+    total += kind.seconds;
+  Kind most = kinds.front();
+  for (const Kind &kind : drop_begin(kinds)) {
+    if (most.seconds >= kMostOfTheTime * total) break;
+    keepCommonFacts(most.facts, kind.facts);
+    most.seconds += kind.seconds;
+    most.launches += kind.launches;
+  }
+  kinds.clear();
+  if (most.launches < 2) dropScalars(most.facts);
+  return most.facts;
+}
+
+} // namespace trefoil::compiler

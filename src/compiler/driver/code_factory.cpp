@@ -1,0 +1,185 @@
+#include "compiler/driver/code_factory.h"
+
+#include "compiler/driver/step_observers.h"
+#include "compiler/host/check/observe_checks.h"
+#include "compiler/host/host_enqueue.h"
+#include "compiler/support/byte_stream.h"
+
+#include <ctime>
+
+using namespace llvm;
+
+namespace trefoil::compiler {
+namespace {
+
+template <typename T> std::string bytesOf(const T &value) {
+  static_assert(std::is_trivially_copyable_v<T>);
+  return {reinterpret_cast<const char *>(&value), sizeof value};
+}
+
+template <typename T> T take(ByteReader &reader) {
+  T value;
+  copy(reader.take(sizeof value), reinterpret_cast<char *>(&value));
+  return value;
+}
+
+std::string encode(CompiledCode &code) {
+  ByteWriter writer{bytesOf(code.layout) + bytesOf(code.seconds) + bytesOf(code.candidates.size())};
+  for (const Plan &plan : code.candidates)
+    writer.bytes += bytesOf(plan);
+  writer(code.slowSpots, code.objectFile);
+  return std::move(writer.bytes);
+}
+
+CompiledCode decode(StringRef bytes) {
+  ByteReader reader(bytes);
+  CompiledCode code{.layout = take<CodeLayout>(reader), .seconds = take<double>(reader)};
+  code.candidates.resize(take<size_t>(reader));
+  for (Plan &plan : code.candidates)
+    plan = take<Plan>(reader);
+  reader(code.slowSpots, code.objectFile);
+  return code;
+}
+
+// These two name every field, so that they stop compiling when one is added.
+
+void addToKey(ByteWriter &key, Specialization facts) {
+  auto &[localSize, ownTiles, globalSize, globalSizeMultiple, gangRoom, arguments, uniformGroups,
+         zeroOffset, smallRange, smallBuffers, disjointBuffers, effort, subGroupSize, inLockStep,
+         inWarps] = facts;
+  for (const Size3 &size : {localSize.value_or(Size3{}), globalSize, globalSizeMultiple, gangRoom})
+    key.bytes += bytesOf(size);
+  key(ownTiles, uniformGroups, zeroOffset, smallRange, smallBuffers, disjointBuffers, effort,
+      subGroupSize, inLockStep, inWarps, arguments.size());
+  for (auto &[offset, bytes, value, isFormat] : arguments)
+    key(offset, bytes, value, isFormat);
+}
+
+void addToKey(ByteWriter &key, const CompilerSettings &settings) {
+  // The others reach the code only through the facts, the wishes and the target, or not at all.
+  const auto &[vectorWidth, effort, plans, trials, cpu, cacheDirectory, cacheBytes, dumpDirectory,
+               explain, check, checkLog, debug, perf, verify, watchBackgroundJob] = settings;
+  key(explain, check, debug);
+}
+
+PlanWishes wishesFor(StringRef kernel, const CompilerSettings &settings) {
+  PlanWishes wishes;
+  // A checked kernel spends its time in calls, which lanes would make one by one.
+  if (settings.check) wishes[&Plan::width] = 1;
+  if (settings.vectorWidth) wishes[&Plan::width] = settings.vectorWidth;
+  for (StringRef name : {StringRef(), kernel})
+    for (const ForcedPlan &plan : settings.plans)
+      if (plan.kernel == name) wishes.overrideWith(plan.wishes);
+  return wishes;
+}
+
+/// Of this thread, so that a busy machine does not add to it.
+double cpuSeconds() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return double(time.tv_sec) + 1e-9 * double(time.tv_nsec);
+}
+
+} // namespace
+
+CodeFactory::CodeFactory(KernelSignature signature, std::shared_ptr<const ProgramCode> program,
+                         const Toolchain &toolchain)
+    : signature(std::move(signature)), toolchain(toolchain),
+      usersWishes(wishesFor(this->signature.name, toolchain.settings)),
+      program(std::move(program)) {}
+
+CodeFactory::~CodeFactory() { forgetSharedSteps(); }
+
+void CodeFactory::forgetSharedSteps() { delete begun.exchange(nullptr); }
+
+std::unique_ptr<Compilation> CodeFactory::runSharedSteps() const {
+  auto compilation = std::make_unique<Compilation>(program->bitcode, signature, toolchain.target,
+                                                   toolchain.settings);
+  runObserved(sharedSteps(), *compilation);
+  return compilation;
+}
+
+KernelTraits CodeFactory::findTraits() {
+  const std::string key = keyOf("traits", {}, {});
+  KernelTraits traits;
+  if (const std::optional<std::string> found = find(key)) {
+    ByteReader reader(*found);
+    traits = take<KernelTraits>(reader);
+  } else {
+    auto series = std::make_unique<JobSeries<Compilation>>();
+    traits = series->run([&](std::unique_ptr<Compilation> &compilation) {
+      compilation = runSharedSteps();
+      return compilation->traits();
+    });
+    delete begun.exchange(series.release());
+    store(key, bytesOf(traits));
+  }
+  isCacheable = !traits.isDebugged;
+  return traits;
+}
+
+std::optional<CompiledCode> CodeFactory::findCode(const Specialization &facts,
+                                                  const PlanWishes &wishes) const {
+  const std::optional<std::string> found = find(keyOf("code", facts, wishes));
+  return found ? std::optional(decode(*found)) : std::nullopt;
+}
+
+CompiledCode CodeFactory::compile(const Specialization &facts, const PlanWishes &wishes) {
+  if (std::optional<CompiledCode> found = findCode(facts, wishes)) return std::move(*found);
+  std::unique_ptr<JobSeries<Compilation>> series(begun.exchange(nullptr));
+  if (!series) series = std::make_unique<JobSeries<Compilation>>();
+  CompiledCode result = series->run([&](std::unique_ptr<Compilation> &compilation) {
+    const double start = cpuSeconds();
+    CompiledCode code;
+    if (!compilation) compilation = runSharedSteps();
+    compilation->facts = facts;
+    compilation->wishes = wishes;
+    code.slowSpots = runObserved(variantSteps(), *compilation);
+    code.layout = {compilation->plan, compilation->entry.scratch};
+    code.candidates = std::move(compilation->candidates);
+    code.objectFile = std::move(compilation->objectFile);
+    compilation.reset();
+    code.seconds = cpuSeconds() - start;
+    return code;
+  });
+  store(keyOf("code", facts, wishes), encode(result));
+  return result;
+}
+
+std::unique_ptr<LoadedObject> CodeFactory::load(const CompiledCode &code) const {
+  SymbolTable imports = program->variables;
+  if (toolchain.settings.check) addCheckSymbols(imports);
+  addEnqueueSymbols(imports);
+  auto object = std::make_unique<LoadedObject>(code.objectFile, imports);
+  if (toolchain.settings.perf) object->announceToPerf(signature.name);
+  return object;
+}
+
+std::optional<std::string> CodeFactory::findTrials(const Specialization &facts) const {
+  return find(keyOf("trials", facts, usersWishes));
+}
+
+void CodeFactory::storeTrials(const Specialization &facts, StringRef results) const {
+  store(keyOf("trials", facts, usersWishes), results);
+}
+
+std::string CodeFactory::keyOf(StringRef kind, const Specialization &facts,
+                               const PlanWishes &wishes) const {
+  ByteWriter key;
+  key(kind.str(), std::string(program->digest), std::string(signature.name), wishes.toText(),
+      std::string(toolchain.target.cpu), std::string(toolchain.target.features));
+  addToKey(key, facts);
+  addToKey(key, toolchain.settings);
+  return std::move(key.bytes);
+}
+
+std::optional<std::string> CodeFactory::find(StringRef key) const {
+  if (!isCacheable || !toolchain.settings.dumpDirectory.empty()) return std::nullopt;
+  return toolchain.cache.find(key);
+}
+
+void CodeFactory::store(StringRef key, StringRef value) const {
+  if (isCacheable) toolchain.cache.store(key, value);
+}
+
+} // namespace trefoil::compiler

@@ -1,0 +1,141 @@
+#include "compiler/driver/compile_queue.h"
+
+#include <algorithm>
+#include <cfenv>
+#include <csignal>
+#include <pthread.h>
+#include <thread>
+#include <utility>
+
+namespace trefoil::compiler {
+namespace {
+
+/// Each job takes tens of megabytes.
+constexpr unsigned kMaxThreads = 8;
+/// While kernels run, compiling takes at most one CPU in this many, or else just one.
+constexpr unsigned kCpusPerThread = 4;
+
+thread_local bool isOwnThread = false;
+
+/// The application's signals belong on the application's threads.
+void startWithoutSignals(std::function<void()> body) {
+  sigset_t all, previous;
+  sigfillset(&all);
+  for (int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS})
+    sigdelset(&all, fault);
+  pthread_sigmask(SIG_SETMASK, &all, &previous);
+  const std::unique_ptr<sigset_t, void (*)(sigset_t *)> restore(
+      &previous, [](sigset_t *mask) { pthread_sigmask(SIG_SETMASK, mask, nullptr); });
+  std::thread(std::move(body)).detach();
+}
+
+// A fork while another thread made the queue would leave the child waiting for that thread.
+[[gnu::constructor]] void makeQueue() { CompileQueue::instance(); }
+
+} // namespace
+
+CompileQueue &CompileQueue::instance() {
+  static CompileQueue &queue = *new CompileQueue;
+  return queue;
+}
+
+bool CompileQueue::isInBackground() { return isOwnThread; }
+
+CompileQueue::CompileQueue() {
+  pthread_atfork([] { instance().mutex.lock(); }, [] { instance().mutex.unlock(); },
+                 [] { instance().forgetParentsJobs(); });
+}
+
+void CompileQueue::submit(std::shared_ptr<CompileJob> job, Urgency urgency) {
+  job->urgency = urgency;
+  const auto later = std::ranges::upper_bound(waiting, urgency, {}, &CompileJob::urgency);
+  waiting.insert(later, std::move(job));
+  startThreads();
+}
+
+void CompileQueue::finish(Lock &lock, const std::shared_ptr<CompileJob> &job) {
+  if (job->hasEnded()) return;
+  const bool isWaiter = !isOwnThread;
+  if (job->state == CompileJob::Waiting && std::ranges::find(waiting, job) == waiting.end())
+    waiting.push_front(job);
+  waiters += isWaiter;
+  if (job->state == CompileJob::Waiting)
+    run(lock, job);
+  else
+    startThreads();
+  jobEnded.wait(lock, [&] { return job->hasEnded(); });
+  waiters -= isWaiter;
+  if (waiters > 0) return;
+  waiting.remove_if([](const std::shared_ptr<CompileJob> &guess) {
+    if (guess->urgency != Urgency::Needed) guess->state = CompileJob::Ended;
+    return guess->hasEnded();
+  });
+}
+
+/// Needs a job that is among the waiting ones.
+void CompileQueue::run(Lock &lock, const std::shared_ptr<CompileJob> &job) {
+  running.splice(running.end(), waiting, std::ranges::find(waiting, job));
+  job->state = CompileJob::Running;
+  startThreads();
+  lock.unlock();
+  std::exception_ptr error;
+  try {
+    std::exchange(job->body, nullptr)();
+  } catch (...) {
+    error = std::current_exception();
+  }
+  lock.lock();
+  job->error = std::move(error);
+  job->state = CompileJob::Ended;
+  running.remove(job);
+  jobEnded.notify_all();
+}
+
+unsigned CompileQueue::allowedThreads() const {
+  const unsigned cpus =
+      waiters > 0 ? computeUnits - std::min(computeUnits, waiters) : computeUnits / kCpusPerThread;
+  return std::clamp(cpus, 1U, kMaxThreads);
+}
+
+std::shared_ptr<CompileJob> CompileQueue::nextJob() const {
+  const bool mayGuess = waiters > 0 && running.size() < computeUnits;
+  const auto next = std::ranges::find_if(
+      waiting, [&](const auto &job) { return mayGuess || job->urgency == Urgency::Needed; });
+  return next == waiting.end() ? nullptr : *next;
+}
+
+void CompileQueue::startThreads() {
+  if (threads > busyThreads || threads >= allowedThreads() || !nextJob()) return;
+  try {
+    // Each starts the next when it has taken a job.
+    startWithoutSignals([this] { serve(); });
+    ++threads;
+  } catch (const std::exception &) { // NOLINT(bugprone-empty-catch): the next job tries again.
+  }
+}
+
+void CompileQueue::serve() {
+  isOwnThread = true;
+  std::fesetenv(FE_DFL_ENV);
+  Lock guard = lock();
+  while (const std::shared_ptr<CompileJob> job =
+             threads <= allowedThreads() ? nextJob() : nullptr) {
+    ++busyThreads;
+    run(guard, job);
+    --busyThreads;
+  }
+  --threads;
+}
+
+// The threads that ran or awaited these jobs do not exist here.
+void CompileQueue::forgetParentsJobs() {
+  waiting.splice(waiting.end(), running);
+  for (const std::shared_ptr<CompileJob> &job : waiting)
+    job->state = CompileJob::Ended;
+  waiting.clear();
+  threads = busyThreads = waiters = 0;
+  std::construct_at(&jobEnded);
+  mutex.unlock();
+}
+
+} // namespace trefoil::compiler

@@ -1,0 +1,84 @@
+// Compiles beside the running work.
+#pragma once
+
+#include <condition_variable>
+#include <cstdint>
+#include <functional>
+#include <list>
+#include <memory>
+#include <mutex>
+
+namespace trefoil::compiler {
+
+/// The more urgent come first.
+enum class Urgency : std::uint8_t {
+  Expected, ///< A guess at the first launch of a kernel for which there is a kernel object.
+  Needed,   ///< Better code for launches that have been seen.
+  Guessed,  ///< A guess at the first launch of any other kernel.
+};
+
+class CompileJob {
+public:
+  explicit CompileJob(std::function<void()> body) : body(std::move(body)) {}
+
+  /// Also if it never ran: a guess is dropped when no launch waits, and any job in a forked child.
+  bool hasEnded() const { return state == Ended; }
+
+  std::exception_ptr error; ///< What the body threw.
+
+private:
+  friend class CompileQueue;
+
+  std::function<void()> body;
+  enum : std::uint8_t { Waiting, Running, Ended } state = Waiting;
+  Urgency urgency = Urgency::Needed;
+};
+
+/// One for the process. Its threads exist only while they have jobs, and nobody joins them: the
+/// library runs no destructors at exit.
+///
+/// Its mutex also guards all that kernels record of their variants. Launches that find their code
+/// do not take it, it is never held for long, and fork() takes it too.
+class CompileQueue {
+public:
+  using Lock = std::unique_lock<std::mutex>;
+
+  static CompileQueue &instance();
+
+  /// Whether the calling thread is one of the queue's own.
+  static bool isInBackground();
+
+  Lock lock() { return Lock(mutex); }
+  Lock tryLock() { return {mutex, std::try_to_lock}; }
+
+  // The rest needs the lock. Jobs run without it.
+
+  /// Says that launches may use this many CPUs.
+  void noteComputeUnits(unsigned count) { computeUnits = std::max(computeUnits, count); }
+  /// Whether a CPU would be left over if one more launch waited for its code.
+  bool hasSpareCpu() const { return computeUnits > waiters + 1; }
+
+  /// A guess runs only on a CPU that is idle because a launch waits for its code.
+  void submit(std::shared_ptr<CompileJob> job, Urgency urgency);
+  /// Runs the job on this thread, unless another has begun it. Then waits for that one.
+  void finish(Lock &lock, const std::shared_ptr<CompileJob> &job);
+
+private:
+  CompileQueue();
+  void run(Lock &lock, const std::shared_ptr<CompileJob> &job);
+  std::shared_ptr<CompileJob> nextJob() const;
+  unsigned allowedThreads() const;
+  void startThreads();
+  void serve();
+  void forgetParentsJobs();
+
+  std::mutex mutex;
+  std::condition_variable jobEnded;
+  std::list<std::shared_ptr<CompileJob>> waiting, running;
+  unsigned computeUnits = 1;
+  unsigned threads = 0; ///< Of our own.
+  unsigned busyThreads = 0;
+  unsigned waiters = 0; ///< Threads of the application in `finish`.
+};
+
+} // namespace trefoil::compiler

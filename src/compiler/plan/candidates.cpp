@@ -1,0 +1,249 @@
+#include "compiler/plan/candidates.h"
+
+#include "compiler/analysis/lock_step.h"
+#include "compiler/ir/primitives.h"
+#include "compiler/plan/cost_model.h"
+
+#include <llvm/IR/InstIterator.h>
+
+using namespace llvm;
+
+namespace trefoil::compiler {
+namespace {
+
+constexpr uint64_t kMaxGangPrivateBytes = 64 << 20;
+/// In a breadth-first loop, every work-item of a tile needs its own private arrays at once.
+constexpr uint64_t kMaxBreadthFirstPrivateBytes = 256;
+constexpr unsigned kMaxRows = 16;
+
+// These bound the compile time of plans that nobody has asked for, in instructions.
+/// What lanes may add for work that already fills whole registers.
+constexpr double kMaxIdleGrowth = 8000;
+/// Of a kernel with several registers of lanes or several rows, each counted.
+constexpr unsigned kMaxTiledSize = 8000;
+
+/// Dimension 0 is nearly always the contiguous one, in ways that the model cannot see.
+constexpr double kOtherDimensionPenalty = 1.2;
+
+/// Work-items that draw their tasks from a counter need no id to differ.
+bool differsAlong(const Function &kernel, unsigned dimension) {
+  return any_of(instructions(kernel), [&](const Instruction &instruction) {
+    if (isa<AtomicRMWInst>(instruction)) return dimension == 0;
+    return (isPrimitive(&instruction, Primitive::GlobalId) ||
+            isPrimitive(&instruction, Primitive::LocalId)) &&
+           asPrimitive(&instruction)->dimension == dimension;
+  });
+}
+
+Plan planFor(const Specialization &facts, unsigned dimension, unsigned width, Plan::Reason reason) {
+  Plan plan;
+  plan.width = width;
+  plan.laneDimension = dimension;
+  plan.reason = reason;
+  const bool groupsHoldGangs =
+      facts.ownTiles || (facts.localSize && (*facts.localSize)[dimension] % width == 0);
+  const bool rangeHoldsGangs =
+      facts.globalSizeMultiple[dimension] % width == 0 || (!facts.ownTiles && facts.uniformGroups);
+  plan.alwaysFull = width == 1 || (groupsHoldGangs && rangeHoldsGangs);
+  plan.alignedGlobally = groupsHoldGangs && facts.zeroOffset;
+  return plan;
+}
+
+/// For a kernel that counts on its sub-groups or warps.
+Plan planInStep(const Specialization &facts) {
+  unsigned width = facts.requiredWidth();
+  if (const std::optional<Size3> &size = facts.localSize; size && !facts.inLockStep)
+    width = std::min<uint64_t>(width, bit_ceil((*size)[0] * (*size)[1] * (*size)[2]));
+  Plan plan =
+      planFor(facts, 0, width,
+              facts.inLockStep && width == facts.subGroupSize ? Plan::SubGroups : Plan::Warps);
+  if (facts.inLockStep) plan.subGroups = width / facts.subGroupSize;
+  plan.flatGroups = facts.hasFlatGroups();
+  if (plan.flatGroups && facts.localSize && facts.uniformGroups) {
+    auto [x, y, z] = *facts.localSize;
+    plan.alwaysFull = x * y * z % plan.width == 0;
+  }
+  return plan;
+}
+
+class CandidateLister {
+public:
+  CandidateLister(Function &kernel, const Specialization &facts, const Target &target,
+                  const PlanWishes &wishes)
+      : kernel(kernel), facts(facts), target(target), wishes(wishes),
+        profile(kernel, target, facts.smallBuffers), size(kernel.getInstructionCount()),
+        mayWait(callsPrimitive(kernel, Primitive::Wait)) {}
+
+  std::vector<Plan> list(Plan::Reason noLanes) && {
+    if (facts.requiredWidth()) {
+      addAlone(planInStep(facts));
+    } else {
+      if (noLanes == Plan::Cheapest) noLanes = addLanes();
+      if (plans.empty() || (fewestLanes == 1 && !wishedWidth()))
+        addAlone(planFor(facts, 0, 1, plans.empty() ? noLanes : Plan::Cheapest));
+    }
+    for (const PlanChoice &choice : kPlanChoices)
+      if (const std::optional<unsigned> wish = wishes[choice.field]) grant(choice.field, *wish);
+    std::ranges::sort(plans, {}, &Plan::cyclesPerItem);
+    for (Plan &plan : plans)
+      plan.mayWait = mayWait;
+    return std::move(plans);
+  }
+
+private:
+  unsigned wishedWidth() const { return wishes[&Plan::width].value_or(0); }
+  bool isHigh() const { return facts.effort == Effort::High; }
+
+  /// Does nothing if no plan can meet the wish.
+  void grant(unsigned PlanChoices::*field, unsigned wish) {
+    if (none_of(plans, [&](const Plan &plan) { return plan.*field == wish; })) return;
+    erase_if(plans, [&](const Plan &plan) { return plan.*field != wish; });
+  }
+
+  void addAlone(Plan plan) {
+    const LaneShapes shapes(kernel, plan.lanes());
+    CostModel(profile, {shapes}, plan.width).estimate(plan);
+    plans.push_back(plan);
+  }
+
+  /// The fewest lanes along dimension 0 with which a kernel's races come out alike on every CPU.
+  unsigned lanesForRaces() const {
+    const uint64_t extent = facts.extent(0) ? bit_ceil(facts.extent(0)) : kMaxWidth;
+    if (extent < kFewestRacingLanes / 2 || !mayRaceInLocalMemory(kernel)) return 1;
+    return std::min<uint64_t>(kFewestRacingLanes, extent);
+  }
+
+  double idleGrowth(unsigned width) const {
+    double growth = 0;
+    for (const Instruction &instruction : instructions(kernel))
+      if (Type *type = instruction.getType(); isa<BinaryOperator, CallInst>(instruction) &&
+                                              type->getPrimitiveSizeInBits() >= target.vectorBits)
+        growth += registersFor(type, width, profile) - registersFor(type, 1, profile);
+    return growth;
+  }
+
+  /// Returns why there are no plans with lanes, if there are none.
+  Plan::Reason addLanes() {
+    if (wishedWidth() == 1) return Plan::Setting;
+    if (!wishedWidth()) fewestLanes = lanesForRaces();
+    const unsigned usual =
+        wishedWidth() ? wishedWidth() : std::max(target.naturalWidth(), fewestLanes);
+    if (profile.privateBytes * usual > kMaxGangPrivateBytes) return Plan::LargePrivateMemory;
+    if (!wishedWidth() && idleGrowth(usual) > kMaxIdleGrowth) return Plan::OwnVectors;
+
+    // Only along dimension 0 do tiles keep the order of the groups that they hold. And without a
+    // known shape, the other dimensions may well have size 1.
+    const bool onlyFirst =
+        fewestLanes > 1 || (mayWait && facts.ownTiles) || (!facts.localSize && !facts.ownTiles);
+    SmallVector<unsigned, 3> dimensions;
+    for (unsigned dimension = 0; dimension < (onlyFirst ? 1 : 3); ++dimension)
+      if (facts.extent(dimension) != 1 && differsAlong(kernel, dimension))
+        dimensions.push_back(dimension);
+    if (const auto wish = wishes[&Plan::laneDimension]; wish && is_contained(dimensions, *wish))
+      dimensions = {*wish};
+    if (dimensions.empty() && (wishedWidth() || fewestLanes > 1)) dimensions = {0};
+    for (unsigned dimension : dimensions)
+      addDimension(dimension, usual);
+    return Plan::TooFewItems;
+  }
+
+  /// Besides the usual width.
+  SmallVector<unsigned> otherWidths(unsigned dimension, unsigned usual) const {
+    SmallVector<unsigned> widths;
+    if (wishedWidth() || !isHigh()) return widths;
+    for (unsigned width = std::max({target.naturalWidth() / 4, fewestLanes, 4U}); width < usual;
+         width *= 2)
+      widths.push_back(width);
+    const uint64_t extent = facts.extent(dimension);
+    const uint64_t most = extent ? bit_ceil(extent) : facts.ownTiles ? kMaxWidth : usual;
+    for (unsigned width = 2 * usual; width <= std::min<uint64_t>(most, kMaxWidth); width *= 2)
+      if (isAffordable(width, 1) && profile.privateBytes * width <= kMaxGangPrivateBytes)
+        widths.push_back(width);
+    return widths;
+  }
+
+  bool isAffordable(unsigned width, unsigned rows) const {
+    return size * divideCeil(width, target.naturalWidth()) * rows <= kMaxTiledSize;
+  }
+
+  void addDimension(unsigned dimension, unsigned usual) {
+    if (const uint64_t extent = facts.extent(dimension); extent && !wishedWidth())
+      usual = std::min<uint64_t>(usual, bit_ceil(extent));
+    const Plan plain = planFor(facts, dimension, usual, Plan::Cheapest);
+    const LaneShapes shapes(kernel, plain.lanes());
+    LaneLayout layout{shapes};
+
+    // A barrier, or another row's turn, would keep a work-item from one that waits for it.
+    const bool mayReorder = isHigh() && !mayWait;
+    SmallVector<BreadthFirstLoop> farLoops;
+    if (mayReorder && profile.privateBytes <= kMaxBreadthFirstPrivateBytes)
+      layout.breadthFirstLoops = farLoops = findBreadthFirstLoops(shapes, profile.walks);
+    std::optional<RowDependence> rows;
+    std::optional<LaneShapes> alongRows;
+    if (mayReorder && facts.ownTiles && facts.extent(plain.rowDimension()) != 1) {
+      layout.rows = &rows.emplace(kernel, plain.rowDimension());
+      layout.alongRows =
+          &alongRows.emplace(kernel, Neighbours::inGang(plain.rowDimension(), usual, false));
+    }
+
+    addWidth(dimension, usual, layout);
+    for (unsigned width : otherWidths(dimension, usual)) {
+      // What is uniform among some lanes, such as `id / 16`, need not be among more.
+      std::optional<LaneShapes> wider;
+      if (width > usual) wider.emplace(kernel, planFor(facts, dimension, width, {}).lanes());
+      addWidth(dimension, width,
+               {wider ? *wider : shapes, layout.rows, layout.alongRows, layout.breadthFirstLoops});
+    }
+  }
+
+  void addWidth(unsigned dimension, unsigned width, const LaneLayout &layout) {
+    const CostModel model(profile, layout, width);
+    const Plan plain =
+        planFor(facts, dimension, width,
+                wishedWidth() ? Plan::Setting
+                : fewestLanes > 1 && width > target.naturalWidth() && width == fewestLanes
+                    ? Plan::LocalRaces
+                    : Plan::Cheapest);
+    const uint64_t extent = facts.extent(dimension);
+    const double idleness = extent ? double(alignTo(extent, width)) / double(extent) : 1;
+    auto add = [&](unsigned rows, bool breadthFirst, bool narrowTiles) {
+      Plan &plan = plans.emplace_back(plain);
+      std::tie(plan.rows, plan.breadthFirst, plan.narrowTiles) =
+          std::tuple(rows, breadthFirst, narrowTiles);
+      model.estimate(plan);
+      plan.cyclesPerItem *= idleness * (dimension == 0 ? 1 : kOtherDimensionPenalty);
+    };
+
+    add(1, false, false);
+    if (!layout.breadthFirstLoops.empty()) add(1, true, false);
+    if (!layout.rows) return;
+    add(1, false, true);
+    if (!layout.rows->allowsJamming()) return;
+    const uint64_t rowExtent = facts.extent(plain.rowDimension());
+    for (unsigned rows = 2; rows <= std::min<uint64_t>(kMaxRows, rowExtent ? rowExtent : kMaxRows);
+         rows *= 2)
+      if (isAffordable(width, rows) || wishes[&Plan::rows] == rows)
+        for (const bool narrowTiles : {false, true})
+          add(rows, false, narrowTiles);
+  }
+
+  Function &kernel;
+  const Specialization &facts;
+  const Target &target;
+  const PlanWishes &wishes;
+  KernelProfile profile;
+  const uint64_t size;
+  const bool mayWait;
+  unsigned fewestLanes = 1;
+  std::vector<Plan> plans;
+};
+
+} // namespace
+
+std::vector<Plan> listCandidates(Function &kernel, const Specialization &facts,
+                                 const Target &target, const PlanWishes &wishes,
+                                 Plan::Reason noLanes) {
+  return CandidateLister(kernel, facts, target, wishes).list(noLanes);
+}
+
+} // namespace trefoil::compiler

@@ -1,0 +1,124 @@
+#include "compiler/plan/instruction_costs.h"
+
+#include "compiler/ir/lane_operations.h"
+#include "compiler/ir/primitives.h"
+
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <cmath>
+
+using namespace llvm;
+
+namespace trefoil::compiler {
+namespace {
+
+bool isFree(const Instruction &instruction) {
+  return isa<PHINode, FreezeInst, AllocaInst, LifetimeIntrinsic, AddrSpaceCastInst, BitCastInst>(
+             instruction) ||
+         asPrimitive(&instruction) || asLaneOperation(&instruction) == LaneOperation::Meet;
+}
+
+bool isSlowArithmetic(const Instruction &instruction) {
+  if (instruction.isIntDivRem()) return !isa<Constant>(instruction.getOperand(1));
+  const auto *intrinsic = dyn_cast<IntrinsicInst>(&instruction);
+  return instruction.getOpcode() == Instruction::FDiv ||
+         (intrinsic && intrinsic->getIntrinsicID() == Intrinsic::sqrt);
+}
+
+} // namespace
+
+bool callsSlowPath(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  return call && call->hasFnAttr(Attribute::Cold);
+}
+
+double latencyOf(const Instruction &instruction, const CpuCosts &costs, bool inLanes) {
+  if (isFree(instruction) || isa<GetElementPtrInst, ZExtInst, TruncInst>(instruction)) return 0;
+  if (isa<LoadInst>(instruction)) return costs.loadLatency;
+  if (isSlowArithmetic(instruction)) return 3 * costs.division;
+  if (isa<FPMathOperator>(instruction) || instruction.getOpcode() == Instruction::Mul)
+    return costs.floatLatency;
+  return inLanes ? costs.vectorIntegerLatency : costs.integerLatency;
+}
+
+double registersFor(Type *type, unsigned width, const KernelProfile &profile) {
+  if (type->isVoidTy() || !type->isSized()) return 1;
+  const auto *vector = dyn_cast<FixedVectorType>(type);
+  const double components = vector ? vector->getNumElements() : 1;
+  const double bits = profile.kernel.getDataLayout().getTypeSizeInBits(type->getScalarType());
+  if (width == 1) return std::ceil(components * bits / profile.target.vectorBits);
+  // Each register of lanes has a mask of its own.
+  return components * std::ceil(width * (bits == 1 ? 32 : bits) / profile.target.vectorBits);
+}
+
+double scalarCycles(const Instruction &instruction, const KernelProfile &profile) {
+  const CpuCosts &costs = profile.target.costs;
+  if (isFree(instruction)) return 0;
+  if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction))
+    return instruction.getOperand(0)->getType()->getPointerAddressSpace() == kLocal
+               ? 2 * costs.memory
+               : costs.atomic;
+  if (isa<LoadInst, StoreInst>(instruction))
+    return costs.memory * registersFor(getLoadStoreType(&instruction), 1, profile);
+  if (isSlowArithmetic(instruction)) return costs.division;
+  Type *type = instruction.getType();
+  return type->isVectorTy() || type->isFloatingPointTy()
+             ? costs.vector * registersFor(type, 1, profile)
+             : costs.scalar;
+}
+
+double accessCycles(const Instruction &access, const MemoryAccess &how, unsigned merged,
+                    const LaneShapes &shapes, unsigned width, const KernelProfile &profile) {
+  const CpuCosts &costs = profile.target.costs;
+  Type *type = getLoadStoreType(&access);
+  const double registers = registersFor(type, width, profile);
+  const double transposition = 3 * costs.vector * registers;
+  const double shuffles = type->isVectorTy() ? transposition : 0;
+  double scattered = width * (isa<LoadInst>(access) ? costs.gatherLane : costs.scatterLane);
+  scattered = merged > 1 && how.isNear ? scattered / merged + transposition : scattered + shuffles;
+  if (shapes.of(getLoadStorePointerOperand(&access)).kind == Shape::Computed) return scattered;
+
+  const double check = how.needsCheck ? 4 * costs.vector * registers : 0;
+  switch (how.kind) {
+  case MemoryAccess::Single: return check + costs.memory;
+  case MemoryAccess::Span: {
+    const double spread =
+        double(AbsoluteValue(how.stride)) / access.getDataLayout().getTypeStoreSize(type);
+    return check + 2 * costs.memory * registers * spread + shuffles;
+  }
+  case MemoryAccess::Spaced:
+  case MemoryAccess::Scattered: return scattered;
+  case MemoryAccess::LaneByLane: break;
+  }
+  return width * costs.laneLoop;
+}
+
+double gangCycles(const Instruction &instruction, const LaneShapes &shapes, unsigned width,
+                  const KernelProfile &profile) {
+  const CpuCosts &costs = profile.target.costs;
+  if (asLaneOperation(&instruction) && !isFree(instruction)) return costs.vector * Log2_32(width);
+  const Shape shape = shapes.of(&instruction);
+  if (isFree(instruction) || shape.isUniform() || shape.kind == Shape::Strided)
+    return scalarCycles(instruction, profile);
+  // The masks of all registers are joined and tested.
+  if (instruction.isTerminator())
+    return shapes.control().nodeOf(instruction.getParent()).diverges
+               ? costs.vector * (1 + 2 * divideCeil(width, profile.target.naturalWidth()))
+               : costs.scalar;
+  if (isa<ShuffleVectorInst, GetElementPtrInst>(instruction)) return 0;
+  // With a variable index, each component takes a comparison and a blend.
+  if (isa<InsertElementInst, ExtractElementInst>(instruction))
+    return isa<Constant>(instruction.operands().end()[-1])
+               ? 0
+               : 2 * costs.vector *
+                     registersFor(instruction.getOperand(0)->getType(), width, profile);
+  if (const auto *update = dyn_cast<AtomicRMWInst>(&instruction);
+      update && identityOf(*update) && shapes.isUniform(update->getPointerOperand()))
+    return 2 * costs.atomic;
+  if (instruction.mayReadOrWriteMemory() || callsSlowPath(instruction))
+    return width * (costs.laneLoop + scalarCycles(instruction, profile));
+  return registersFor(instruction.getType(), width, profile) *
+         (isSlowArithmetic(instruction) ? 2 * costs.division : costs.vector);
+}
+
+} // namespace trefoil::compiler
