@@ -71,7 +71,7 @@ protected:
     EXPECT_GT(countInCode("define "), 3);
   }
 
-  static constexpr int kCalls = 40;
+  static constexpr int kCalls = 66;
   static constexpr const char *kCallStatement =
       "if ((i + j) % 7) out[j * 200 + i] = CALL(a[i + j], a[i + 3 * j + 1]);";
 
@@ -125,7 +125,7 @@ TEST_F(LongKernels, CallsThatConstantsMakeCheapAreStillInlined) {
 }
 
 TEST_F(LongKernels, StraightCodeIsCutIntoPieces) {
-  expectPiecesLikeLoop("v = (v ^ v >> 7) * 5 + a[i + j];", 1200);
+  expectPiecesLikeLoop("v = (v ^ v >> 7) * 5 + a[i + j];", 3000);
 }
 
 TEST_F(LongKernels, LongBlocksAreCutIntoParts) {

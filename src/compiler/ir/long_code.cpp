@@ -6,6 +6,18 @@ using namespace llvm;
 
 namespace trefoil::compiler {
 
+size_t weightOf(const BasicBlock &block) {
+  constexpr size_t kBranchWeight = 48;
+  return block.size() + (block.getTerminator()->getNumSuccessors() > 1 ? kBranchWeight : 0);
+}
+
+size_t weightOf(const Function &function) {
+  size_t weight = 0;
+  for (const BasicBlock &block : function)
+    weight += weightOf(block);
+  return weight;
+}
+
 SmallVector<BasicBlock *> cutLongBlocks(Function &function, unsigned limit, unsigned partSize) {
   SmallVector<Instruction *> starts;
   for (BasicBlock &block : function) {

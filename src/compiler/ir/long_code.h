@@ -5,8 +5,12 @@
 
 namespace trefoil::compiler {
 
-/// In instructions. Ordinary kernels stay below it.
-inline constexpr unsigned kLongCode = 4000;
+/// Instructions, with each branch counted as many: it is mostly the paths that cost the time.
+std::size_t weightOf(const llvm::BasicBlock &block);
+std::size_t weightOf(const llvm::Function &function);
+
+/// A weight. Ordinary kernels stay below it.
+inline constexpr std::size_t kLongCode = 16'000;
 
 /// Cuts each block of more than `limit` instructions into equal parts of at most `partSize`, and
 /// gives the new blocks.

@@ -1,7 +1,7 @@
 // Keeps LLVM's loop analyses from taking quadratic time, or worse, in kernels with many loops.
 #pragma once
 
-#include <llvm/IR/Function.h>
+#include "compiler/ir/optimizer.h"
 
 namespace trefoil::compiler {
 
@@ -11,5 +11,11 @@ namespace trefoil::compiler {
 /// Why: To count a loop's rounds, LLVM collects the conditions of all branches that lead to it,
 ///      back to the last block with two ways in. In a row of loops, that is all earlier loops.
 void separateLoops(llvm::Function &function);
+
+/// If there are many loops, does the work of LLVM's `loop-rotate`.
+///
+/// Why: That pass keeps the dominator tree up to date, at a cost in the function's size for each
+/// loop.
+void rotateManyLoops(llvm::Function &function, Optimizer &optimizer);
 
 } // namespace trefoil::compiler

@@ -1,5 +1,6 @@
 #include "compiler/ir/optimizer.h"
 
+#include "compiler/ir/combining.h"
 #include "compiler/ir/kernel_aliasing.h"
 #include "contract/compiler.h"
 
@@ -45,6 +46,11 @@ struct Optimizer::Managers {
     passes.registerFunctionAnalyses(functions);
     passes.registerLoopAnalyses(loops);
     passes.crossRegisterProxies(loops, functions, callGraph, modules);
+    passes.registerPipelineParsingCallback(
+        [](StringRef name, FunctionPassManager &pipeline, ArrayRef<PassBuilder::PipelineElement>) {
+          if (name == "combine") pipeline.addPass(Combining());
+          return name == "combine";
+        });
   }
 };
 

@@ -15,7 +15,7 @@ public:
 
   llvm::TargetMachine &machine() const { return targetMachine; }
 
-  /// `pipeline` lists function passes as `opt -passes` does.
+  /// `pipeline` lists function passes as `opt -passes` does. `combine` names Combining.
   void run(llvm::Function &function, llvm::StringRef pipeline);
 
   /// Gives each cycle one entry, and changes nothing if all have one.

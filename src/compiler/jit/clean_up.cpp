@@ -14,11 +14,11 @@ namespace trefoil::compiler {
 namespace {
 
 constexpr StringLiteral kRemoveClutter = "sroa,adce,simplifycfg,early-cse";
-/// Up to this size, it may be only clutter that makes a function long.
-constexpr unsigned kMaxClutteredSize = 3 * kLongCode;
+/// Up to this weight, it may be only clutter that makes a function long.
+constexpr size_t kMaxClutteredWeight = 2 * kLongCode;
 
 void optimize(Function &function, Optimizer &optimizer) {
-  optimizer.run(function, "instcombine<no-verify-fixpoint>,jump-threading,loop-simplify");
+  optimizer.run(function, "combine,jump-threading,loop-simplify");
   hoistInvariants(function);
   optimizer.run(function, "early-cse,simplifycfg");
 }
@@ -31,14 +31,14 @@ void cleanUpEntryPoint(Function &entry, Optimizer &optimizer) {
     if (function.hasFnAttribute(kWidenedMathAttribute)) cluttered.push_back(&function);
 
   shieldMaskedLoads(entry);
-  if (entry.getInstructionCount() > kMaxClutteredSize) {
+  if (weightOf(entry) > kMaxClutteredWeight) {
     promoteVariables(entry);
-    optimizer.run(entry, "adce,simplifycfg");
+    optimizer.run(entry, "dce");
     cluttered.push_back(&entry);
   } else {
     optimizer.run(entry, kRemoveClutter);
   }
-  if (entry.getInstructionCount() > kLongCode) cluttered.append(cutIntoPieces(entry));
+  if (weightOf(entry) > kLongCode) cluttered.append(cutIntoPieces(entry));
   if (!is_contained(cluttered, &entry)) optimize(entry, optimizer);
   for (Function *function : cluttered) {
     optimizer.run(*function, kRemoveClutter);

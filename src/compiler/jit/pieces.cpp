@@ -1,32 +1,32 @@
 #include "compiler/jit/pieces.h"
 
 #include "compiler/ir/long_code.h"
+#include "compiler/jit/extraction.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
-#include <llvm/Transforms/Utils/CodeExtractor.h>
+#include <llvm/IR/Instructions.h>
 
 using namespace llvm;
 
 namespace trefoil::compiler {
 namespace {
 
-// In instructions.
-constexpr size_t kPieceSize = 800;
-constexpr size_t kSmallestPiece = 60;
-constexpr unsigned kBlockSize = 200;
+constexpr size_t kPieceWeight = 4000;
+constexpr size_t kLightestPiece = 200;
+constexpr unsigned kBlockSize = 250; ///< In instructions.
 
 /// A block and all that it dominates, which is code with one way in.
 struct Subtree {
   BasicBlock *head = nullptr;
   bool mayLeave = false; ///< A call in place of the head would not stand in a short loop.
-  size_t size = 0;
+  size_t weight = 0;
   SmallVector<BasicBlock *, 0> blocks;
   SmallVector<BasicBlock *, 0> callers; ///< What is left of the pieces that it has lost.
 
   void absorb(Subtree other) {
-    size += other.size;
+    weight += other.weight;
     if (blocks.size() < other.blocks.size()) std::swap(blocks, other.blocks);
     blocks.append(other.blocks);
     callers.append(other.callers);
@@ -53,46 +53,44 @@ SmallVector<BasicBlock *> takeEnclosedCallers(Subtree &tree) {
 
 class Cutter {
 public:
-  explicit Cutter(Function &function) : function(function), extractorFacts(function) {}
+  explicit Cutter(Function &function) : function(function) {}
 
   SmallVector<Function *> run() && {
     const DominatorTree dominators(function);
     DenseMap<const BasicBlock *, Subtree> trees = startSubtrees(dominators);
     for (const DomTreeNode *node : post_order(dominators.getRootNode())) {
       Subtree &tree = trees.at(node->getBlock());
-      size_t size = tree.size;
+      size_t weight = tree.weight;
       for (const DomTreeNode *child : node->children())
-        size += trees.at(child->getBlock()).size;
+        weight += trees.at(child->getBlock()).weight;
       for (const DomTreeNode *child : node->children()) {
         Subtree &below = trees.at(child->getBlock());
         // The cases of a large switch have no way in that they could share.
-        if (size > kLongCode && below.size >= kSmallestPiece) extract(below);
+        if (weight > kLongCode && below.weight >= kLightestPiece) extract(below);
         tree.absorb(std::move(below));
       }
-      if (tree.size >= kPieceSize) extract(tree);
+      if (tree.weight >= kPieceWeight) extract(tree);
     }
-    for (AllocaInst *result : results) {
-      BasicBlock &entry = result->getFunction()->getEntryBlock();
-      result->moveBefore(entry, entry.begin());
-    }
+    for (Function *piece : pieces)
+      moveVariablesToEntry(*cast<CallInst>(piece->user_back())->getParent());
     return std::move(pieces);
   }
 
 private:
   DenseMap<const BasicBlock *, Subtree> startSubtrees(const DominatorTree &dominators) const {
     const LoopInfo loops(dominators);
-    DenseMap<const Loop *, size_t> loopSizes;
+    DenseMap<const Loop *, size_t> loopWeights;
     for (const BasicBlock &block : function)
       for (const Loop *loop = loops.getLoopFor(&block); loop; loop = loop->getParentLoop())
-        loopSizes[loop] += block.size();
+        loopWeights[loop] += weightOf(block);
     DenseMap<const BasicBlock *, Subtree> trees;
     for (BasicBlock &block : function) {
       const Loop *around = loops.getLoopFor(&block);
       if (loops.isLoopHeader(&block)) around = around->getParentLoop();
       trees[&block] = {.head = &block,
                        .mayLeave =
-                           !block.isEntryBlock() && (!around || loopSizes[around] > kLongCode),
-                       .size = block.size(),
+                           !block.isEntryBlock() && (!around || loopWeights[around] > kLongCode),
+                       .weight = weightOf(block),
                        .blocks = {&block}};
     }
     return trees;
@@ -102,30 +100,18 @@ private:
     if (!tree.mayLeave) return;
     tree.blocks.append(takeEnclosedCallers(tree));
     std::iter_swap(tree.blocks.begin(), find(tree.blocks, tree.head));
-    CodeExtractor extractor(tree.blocks, /*DT=*/nullptr, /*AggregateArgs=*/false, /*BFI=*/nullptr,
-                            /*BPI=*/nullptr, /*AC=*/nullptr, /*AllowVarArgs=*/false,
-                            /*AllowAlloca=*/true);
-    SetVector<Value *> inputs, outputs;
-    Function *piece = extractor.extractCodeRegion(extractorFacts, inputs, outputs);
-    if (!piece) return;
-    pieces.push_back(piece);
-    auto &call = cast<CallInst>(*piece->user_back());
-    tree.callers.push_back(call.getParent());
-    // For now these stay with the call, which may yet move into another piece.
-    for (Value *result : drop_begin(call.args(), inputs.size())) {
-      results.push_back(cast<AllocaInst>(result));
-      results.back()->moveBefore(call.getParent()->begin());
-    }
+    CallInst *call = replaceByCall(tree.blocks);
+    if (!call) return;
+    pieces.push_back(call->getCalledFunction());
+    tree.callers.push_back(call->getParent());
     // A head with several ways in leaves its phis behind.
     if (tree.head->getParent() == &function) tree.callers.push_back(tree.head);
     tree.blocks.clear();
-    tree.size = 0;
+    tree.weight = 0;
   }
 
   Function &function;
-  const CodeExtractorAnalysisCache extractorFacts;
   SmallVector<Function *> pieces;
-  SmallVector<AllocaInst *> results; ///< In which pieces hand their values back.
 };
 
 } // namespace

@@ -9,7 +9,7 @@ namespace trefoil::compiler {
 /// Guarantees: The function calls the pieces that are returned, and they may call each other.
 ///             A loop that is not long itself stays in one piece.
 /// Why:        Combining instructions and allocating registers take quadratic time in a function's
-///             size. One call for a thousand instructions costs next to nothing at run time.
+///             size. At run time, each call passes the live values through memory.
 llvm::SmallVector<llvm::Function *> cutIntoPieces(llvm::Function &function);
 
 } // namespace trefoil::compiler

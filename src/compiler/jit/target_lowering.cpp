@@ -8,6 +8,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
@@ -150,9 +151,16 @@ void freezeVariableIndices(Function &function) {
 /// Selecting and scheduling instructions take quadratic time in the size of a block.
 void boundBlocks(Function &function) {
   constexpr unsigned kLongBlock = 600, kPartSize = 300;
-  // LLVM does not merge a block whose address has been taken.
+  SmallVector<Constant *> addresses;
   for (BasicBlock *part : cutLongBlocks(function, kLongBlock, kPartSize))
-    BlockAddress::get(part);
+    addresses.push_back(BlockAddress::get(part));
+  if (addresses.empty()) return;
+  // LLVM does not merge a block whose address is in use. With this linkage the table is not
+  // emitted.
+  Constant *table = ConstantStruct::getAnon(addresses);
+  function.getParent()->insertGlobalVariable(
+      new GlobalVariable(table->getType(), /*isConstant=*/true,
+                         GlobalValue::AvailableExternallyLinkage, table, "parts"));
 }
 
 } // namespace

@@ -75,7 +75,7 @@ void settleFloatingPoint(Function &kernel, const Target &target, Optimizer &opti
   if (any_of(instructions(kernel), [](const Instruction &instruction) {
         return isa<FPMathOperator>(instruction) && instruction.hasAllowReassoc();
       }))
-    optimizer.run(kernel, "early-cse,instcombine<no-verify-fixpoint>");
+    optimizer.run(kernel, "early-cse,combine");
 
   for (Instruction &instruction : make_early_inc_range(instructions(kernel))) {
     bool isSum = is_contained({Instruction::FAdd, Instruction::FSub}, instruction.getOpcode());

@@ -18,7 +18,7 @@ namespace {
 /// In instructions. Anything shorter costs little more than a call.
 constexpr unsigned kShortestSharedFunction = 16;
 /// Inlined calls overlap and share work, so this many always are.
-constexpr uint64_t kMaxInlinedCalls = 32;
+constexpr uint64_t kMaxInlinedCalls = 64;
 constexpr uint64_t kFewestSharingCalls = 4;
 
 struct Call {

@@ -14,8 +14,6 @@
 #include "compiler/specialize/unrolling_budget.h"
 #include "contract/capabilities.h"
 
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 
 using namespace llvm;
@@ -23,23 +21,16 @@ using namespace llvm;
 namespace trefoil::compiler {
 namespace {
 
-constexpr StringLiteral kSimplify = "sccp,simplifycfg,instcombine<no-verify-fixpoint>,sroa,"
-                                    "early-cse<memssa>,simplifycfg";
+constexpr StringLiteral kSimplify = "sccp,simplifycfg,combine,sroa,early-cse<memssa>,simplifycfg";
 
 // Passes that copy blocks (jump threading, unswitching) or widen counters are left out: under
 // masks the copies all run, and 64-bit lanes take twice the registers.
 constexpr StringLiteral kUnrollAndSimplify =
-    "loop(loop-deletion,loop-unroll-full),sroa,gvn,"
-    "instcombine<no-verify-fixpoint>,loop-mssa(licm),dse,adce,"
-    "simplifycfg";
-
-/// Rotating a loop takes time in the size of the whole function.
-constexpr size_t kMaxRotatedLoops = 256;
+    "loop(loop-deletion,loop-unroll-full),sroa,gvn,combine,loop-mssa(licm),dse,adce,simplifycfg";
 
 void optimizeLoops(Function &kernel, Optimizer &optimizer) {
-  const bool rotates =
-      LoopInfo(DominatorTree(kernel)).getLoopsInPreorder().size() <= kMaxRotatedLoops;
-  optimizer.run(kernel, rotates ? "loop-mssa(loop-rotate,licm)" : "loop-mssa(licm)");
+  rotateManyLoops(kernel, optimizer);
+  optimizer.run(kernel, "loop-mssa(loop-rotate,licm)");
   optimizer.run(kernel, "simplifycfg,loop-simplify");
   separateLoops(kernel);
   limitUnrolling(kernel);

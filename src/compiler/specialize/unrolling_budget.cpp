@@ -2,7 +2,6 @@
 
 #include "compiler/analysis/loop_walks.h"
 #include "compiler/ir/address_spaces.h"
-#include "compiler/ir/long_code.h"
 
 #include <llvm/IR/Instructions.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
@@ -12,7 +11,9 @@ using namespace llvm;
 namespace trefoil::compiler {
 namespace {
 
-/// In instructions. LLVM does not unroll a loop to more than about this.
+/// In instructions, for all loops together.
+constexpr uint64_t kMaxGrowth = 4000;
+/// LLVM does not unroll a loop to more than about this.
 constexpr uint64_t kMaxUnrolledSize = 600;
 /// So few rounds are hardly longer than their loop.
 constexpr uint64_t kMaxFreeTrips = 4;
@@ -38,14 +39,14 @@ uint64_t growthOf(const Loop &loop, LoopWalks &walks) {
 void limitUnrolling(Function &kernel) {
   LoopWalks walks(kernel);
   const auto loops = walks.loops.getLoopsInPreorder();
-  if (loops.size() * kMaxUnrolledSize <= kLongCode) return;
+  if (loops.size() * kMaxUnrolledSize <= kMaxGrowth) return;
   SmallVector<std::pair<uint64_t, size_t>> growths;
   for (const auto [index, loop] : enumerate(loops))
     growths.emplace_back(growthOf(*loop, walks), index);
   sort(growths);
   uint64_t total = 0;
   for (const auto [growth, index] : growths)
-    if ((total += growth) > kLongCode)
+    if ((total += growth) > kMaxGrowth)
       addStringMetadataToLoop(loops[index], "llvm.loop.unroll.disable", 1);
 }
 

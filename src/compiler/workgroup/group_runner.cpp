@@ -11,6 +11,7 @@ namespace {
 /// Once in so many rounds of turns, the thread offers its CPU to the one that it may be waiting
 /// for, and lanes go on one at a time in case they keep undoing each other's work.
 constexpr unsigned kRoundsBetweenRests = 256;
+constexpr size_t kMaxCases = 16;
 
 class GroupRunner {
 public:
@@ -52,10 +53,25 @@ private:
   Value *inFrame(uint64_t offset) { return builder.CreatePtrAdd(frame, builder.getInt64(offset)); }
 
   void goOnAt(ArrayRef<unsigned> candidates) {
-    SwitchInst *next =
-        builder.CreateSwitch(builder.CreateLoad(builder.getInt32Ty(), groupState[1]), done);
-    for (unsigned candidate : candidates)
-      next->addCase(builder.getInt32(candidate), starts[candidate]);
+    branchOn(builder.CreateLoad(builder.getInt32Ty(), groupState[1]), candidates);
+  }
+
+  /// Many candidates, which rise, are halved first: regions with one way in can share a piece.
+  void branchOn(Value *place, ArrayRef<unsigned> candidates) {
+    if (candidates.size() <= kMaxCases) {
+      SwitchInst *next = builder.CreateSwitch(place, done);
+      for (unsigned candidate : candidates)
+        next->addCase(builder.getInt32(candidate), starts[candidate]);
+      return;
+    }
+    const size_t half = candidates.size() / 2;
+    BasicBlock *earlier = builder.newBlock("earlier"), *later = builder.newBlock("later");
+    builder.CreateCondBr(builder.CreateICmpULT(place, builder.getInt32(candidates[half])), earlier,
+                         later);
+    builder.SetInsertPoint(earlier);
+    branchOn(place, candidates.take_front(half));
+    builder.SetInsertPoint(later);
+    branchOn(place, candidates.drop_front(half));
   }
 
   /// Gives each gang one turn, and goes on where the earliest work-item then waits.

@@ -25,6 +25,12 @@ struct Boundary {
   KeptValues::Restored restored;
 };
 
+bool hasBarrier(const BasicBlock *block) {
+  return any_of(*block, [](const Instruction &instruction) {
+    return isPrimitive(&instruction, Primitive::Barrier);
+  });
+}
+
 /// Each region holds a copy of all that it can reach, so a row of conditional barriers would give
 /// quadratic code. A further barrier ends the copies. It is harmless where the whole group passes,
 /// and outside loops, since regions run earliest first. But it could make the owner of a lock wait
@@ -40,9 +46,18 @@ void limitSharedCode(Function &kernel) {
     SmallPtrSet<const Value *, 4> starts;
     for (const BasicBlock *predecessor : predecessors(block))
       starts.insert_range(startsAtEnd[predecessor]);
+    const Loop *loop = inGroup.control().loops().getLoopFor(block);
+    // A loop's header stands for the barriers that its back edge brings, which count once it is
+    // left.
+    if (loop && loop->getHeader() == block && any_of(loop->blocks(), hasBarrier))
+      starts.insert(block);
+    const auto copies = count_if(starts, [&](const Value *start) {
+      const auto *header = dyn_cast<BasicBlock>(start);
+      return !header || !inGroup.control().loops().getLoopFor(header)->contains(block);
+    });
     bool mayWait = (!inGroup.control().nodeOf(block).enclosing && !mayYield) ||
                    !inGroup.control().isUnderDivergence(block);
-    if (starts.size() > kMaxCopies && mayWait) {
+    if (copies > kMaxCopies && mayWait) {
       IRBuilder<> builder(block, block->getFirstInsertionPt());
       starts = {mayYield ? callPrimitive(builder, Primitive::Stop, unsigned(Stop::Yield))
                          : callPrimitive(builder, Primitive::Barrier)};
