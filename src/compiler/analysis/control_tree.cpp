@@ -9,14 +9,6 @@ using namespace llvm;
 namespace trefoil::compiler {
 namespace {
 
-ControlNode *commonDominator(ControlNode *a, ControlNode *b) {
-  while (a != b) {
-    if (a->order < b->order) std::swap(a, b);
-    a = a->dominator;
-  }
-  return a;
-}
-
 ControlNode *commonPostDominator(ControlNode *a, ControlNode *b) {
   while (a && b && a != b) {
     if (a->order > b->order) std::swap(a, b);
@@ -72,14 +64,15 @@ void ControlTree::addEdge(BasicBlock *from, BasicBlock *to) {
 }
 
 void ControlTree::findDominators() {
-  std::vector<SmallVector<ControlNode *, 2>> predecessors(nodes.size());
   for (ControlNode &node : nodes) {
-    // Last first, so that a row of early returns is climbed only once.
-    for (ControlNode *before : reverse(predecessors[node.order]))
-      node.dominator = node.dominator ? commonDominator(node.dominator, before) : before;
     if (node.dominator) node.dominator->children.push_back(&node);
-    for (const ControlNode *successor : node.successors)
-      predecessors[successor->order].push_back(&node);
+    for (ControlNode *successor : node.successors) {
+      // It only ever climbs, so the block after a thousand early returns takes a thousand steps.
+      ControlNode *&common = successor->dominator;
+      if (!common) common = &node;
+      while (!dominates(common->block, node.block))
+        common = common->dominator;
+    }
   }
   for (ControlNode &node : reverse(nodes)) {
     if (node.dominator) node.dominator->dominatedNodes += node.dominatedNodes;

@@ -6,6 +6,6 @@
 // CHECK-COUNT-2: define internal
 kernel void hash(global uint *v) {
   uint x = v[get_global_id(0)];
-  EIGHT(EIGHT(EIGHT(EIGHT(x = (x ^ x >> 7) * 9;))))
+  EIGHT(EIGHT(EIGHT(EIGHT(x = (x ^ x >> 7) * 9 + 1; x ^= x << 3;))))
   v[get_global_id(0)] = x;
 }
