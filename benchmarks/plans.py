@@ -13,6 +13,7 @@ from dataclasses import dataclass
 VARIANT = re.compile(r"trefoil: (\w+): width .*; plan (\S+)")
 TRIAL = re.compile(r"trefoil: (\w+): trial \w+: (\S+) took (\S+) times as long as (\S+)")
 SETTLED = re.compile(r"trefoil: (\w+): settled on")
+WARM_UP = "trefoil: increment:"  # The benchmark launches this kernel once, before any workload.
 WIDTHS = (1, 4, 8, 16, 32, 64)
 
 
@@ -43,6 +44,8 @@ class Bench:
         unsettled: set[str] = set()
         with self.start(limit, cache, TUNE=tune, EXPLAIN="on") as process:
             for line in process.stderr or ():
+                if line.startswith(WARM_UP):
+                    continue
                 if found := VARIANT.match(line):
                     times.setdefault(found[1], {}).setdefault(found[2], 1)
                     unsettled.add(found[1])

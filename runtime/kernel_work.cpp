@@ -87,7 +87,9 @@ public:
     std::byte *scratch = scratch_ ? scratch_->prepare(seat, geometry.scratchBytes) : nullptr;
     const bool isTimed = dispatch_.tuning.timedFor != 0;
     if (isTimed) startClock();
+    const std::uint64_t before = readBusyClock();
     dispatch_.entry(arguments_.bytes().data(), &geometry, scratch, first, end);
+    if (before != 0) busy_.fetch_add(readBusyClock() - before, std::memory_order_relaxed);
     if (isTimed) stopClockAfter(end - first);
   }
 
@@ -105,6 +107,7 @@ private:
     const DefaultFloatingPoint environment;
     Dispatch next = dispatch_.tuning.tuner->chooseAgain(dispatch_, arguments_.bytes());
     const bool isSame = next.entry == dispatch_.entry &&
+                        next.tuning.busyClock == dispatch_.tuning.busyClock &&
                         (next.tuning.timedFor != 0) == (dispatch_.tuning.timedFor != 0);
     // Nobody would watch for a trap that the first code could not reach.
     if (isSame || (next.mayTrap && !dispatch_.geometry.trap)) {
@@ -118,6 +121,14 @@ private:
     return makeKernelWork(next, ArgumentBlock(arguments_.bytes()), seats_);
   }
 
+  std::uint64_t readBusyClock() const {
+    if (dispatch_.tuning.busyClock == Tuning::BusyClock::None) return 0;
+    if (dispatch_.tuning.busyClock == Tuning::BusyClock::Wall) return nowNanoseconds();
+    timespec time{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return std::uint64_t(time.tv_sec) * 1'000'000'000 + time.tv_nsec;
+  }
+
   // Runs of a recorded launch may overlap. That spoils only their times.
   void startClock() {
     std::uint64_t none = 0;
@@ -128,14 +139,16 @@ private:
   void stopClockAfter(std::uint64_t groups) {
     if ((groupsRun_.fetch_add(groups, std::memory_order_acq_rel) + groups) % units != 0) return;
     if (const std::uint64_t start = start_.exchange(0, std::memory_order_relaxed))
-      dispatch_.tuning.tuner->noteTime(dispatch_, arguments_.bytes(), nowNanoseconds() - start);
+      dispatch_.tuning.tuner->noteTime(
+          dispatch_, arguments_.bytes(),
+          {nowNanoseconds() - start, busy_.exchange(0, std::memory_order_relaxed)});
   }
 
   ArgumentBlock arguments_;
   std::shared_ptr<const Scratch> scratch_;
   unsigned seats_;
   mutable std::atomic<std::uint32_t> epoch_; ///< At which this code was last found to be the best.
-  std::atomic<std::uint64_t> start_ = 0, groupsRun_ = 0;
+  std::atomic<std::uint64_t> start_ = 0, busy_ = 0, groupsRun_ = 0;
 };
 
 /// Tells the launch's observer when each run begins and ends.

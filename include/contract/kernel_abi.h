@@ -55,6 +55,11 @@ public:
 
 struct Dispatch;
 
+struct RunTime {
+  std::uint64_t nanoseconds = 0;     ///< From the first group to the last.
+  std::uint64_t busyNanoseconds = 0; ///< Of all threads in its groups, if that was asked for.
+};
+
 /// The compiler's hold on the launches of a kernel after they have been prepared. Its methods never
 /// wait.
 class Tuner {
@@ -64,9 +69,9 @@ public:
 
   /// The same launch with the code that suits it now, less what the host has set in its geometry.
   virtual Dispatch chooseAgain(const Dispatch &launch, std::span<const std::byte> arguments) = 0;
-  /// A run of a timed launch has taken this long, from its first group to its last.
+  /// Called by the thread that ends a run of a timed launch.
   virtual void noteTime(const Dispatch &launch, std::span<const std::byte> arguments,
-                        std::uint64_t nanoseconds) noexcept = 0;
+                        RunTime time) noexcept = 0;
 
 protected:
   ~Tuner() = default;
@@ -79,6 +84,9 @@ struct Tuning {
   std::uint32_t epoch = 0; ///< The tuner's, when it chose.
   /// How many launches the time of this one stands for, or 0 if it is not timed.
   std::uint32_t timedFor = 0;
+  /// How busy time is measured. A thread's own clock stops while others have its CPU, but is slower
+  /// to read.
+  enum class BusyClock : std::uint8_t { None, Wall, Thread } busyClock = BusyClock::None;
   std::optional<Size3> askedLocalSize;
   unsigned computeUnits = 1;
   bool smallBuffers = false, disjointBuffers = false, isRecorded = false;

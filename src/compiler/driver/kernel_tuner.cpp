@@ -14,6 +14,8 @@ constexpr double kMaxTimingInterval = 100;
 /// A shorter launch is mostly overhead.
 constexpr double kQuickSeconds = 20e-6;
 constexpr double kShortestTrialSeconds = 4e-6;
+/// On a busy machine, few launches of this length keep their CPUs to the end.
+constexpr double kLongSeconds = 400e-6;
 
 /// The first review comes when a variant has run for this share of the time of a compile.
 constexpr double kShareBeforeReview = 0.5;
@@ -32,8 +34,16 @@ bool needsMuchMoreMemory(const CodeLayout &challenger, const CodeLayout &best) {
          perItem(challenger) > std::max(kHarmlessBytesPerItem, perItem(best) * 5 / 4);
 }
 
+/// How long the launch would have taken with all its CPUs to itself, or 0 if that is not known.
+double undisturbedSeconds(const Dispatch &launch, RunTime time) {
+  const auto [x, y, z] = launch.geometry.groupCount;
+  const uint64_t groups = x * y * z;
+  return 1e-9 * double(time.busyNanoseconds) *
+         double(divideCeil(groups, launch.tuning.computeUnits)) / double(groups);
+}
+
 uint32_t timingFor(Variant &variant, bool isRecorded) {
-  if (variant.isContested.load(std::memory_order_relaxed)) return 1;
+  if (variant.busyClock.load(std::memory_order_relaxed) != Tuning::BusyClock::None) return 1;
   if (isRecorded) return !variant.hasBeenQuick.load(std::memory_order_relaxed);
   // Threads may lose each other's counts, which costs less than an atomic step.
   const uint32_t launches = variant.untimedLaunches.load(std::memory_order_relaxed) + 1;
@@ -57,6 +67,8 @@ Dispatch KernelTuner::dispatch(const LaunchFacts &launch, Variant &variant, uint
   result.tuning.code = &code;
   result.tuning.epoch = chosenAt;
   result.tuning.timedFor = timingFor(variant, launch.request.isRecorded);
+  if (result.tuning.timedFor != 0)
+    result.tuning.busyClock = variant.busyClock.load(std::memory_order_relaxed);
   return result;
 }
 
@@ -80,10 +92,10 @@ Dispatch KernelTuner::chooseAgain(const Dispatch &launch, std::span<const std::b
 }
 
 void KernelTuner::noteTime(const Dispatch &launch, std::span<const std::byte> arguments,
-                           uint64_t nanoseconds) noexcept try {
+                           RunTime time) noexcept try {
   const Code &code = *static_cast<Code *>(launch.tuning.code);
   Variant &variant = code.variant;
-  const double seconds = 1e-9 * double(std::max<uint64_t>(nanoseconds, 1));
+  const double seconds = 1e-9 * double(std::max<uint64_t>(time.nanoseconds, 1));
   const LaunchFacts facts(launch, arguments, factory.signature, *table.traits());
   adaptTiming(variant, facts, seconds);
 
@@ -95,18 +107,21 @@ void KernelTuner::noteTime(const Dispatch &launch, std::span<const std::byte> ar
   variant.launches += launch.tuning.timedFor;
   variant.seconds += together;
   secondsRun += together;
+  Outcome outcome;
   if (variant.trial) {
-    const Outcome outcome = continueTrial(variant, code, facts, seconds);
-    if (!variant.trial) beginTrial(variant, seconds);
-    lock.unlock();
-    if (!outcome.report.empty()) errs() << outcome.report;
-    if (!outcome.results.empty()) factory.storeTrials(variant.facts, outcome.results);
-    return;
+    outcome = continueTrial(variant, code, facts, undisturbedSeconds(launch, time));
+  } else if (settings().effort != unsigned(Effort::Normal) && !table.traits()->isDebugged) {
+    variant.tally.add(facts.exactFacts(), together);
+    review(variant);
   }
-  if (settings().effort == unsigned(Effort::Normal) || table.traits()->isDebugged) return;
-  variant.tally.add(facts.exactFacts(), together);
-  review(variant);
-  beginTrial(variant, seconds);
+  if (!variant.trial && !variant.isSettled) {
+    beginTrial(variant, seconds);
+    if (variant.isSettled && settings().explain)
+      outcome.report += explainSettled(factory.signature, variant.best->layout.plan);
+  }
+  lock.unlock();
+  if (!outcome.report.empty()) errs() << outcome.report;
+  if (!outcome.results.empty()) factory.storeTrials(variant.facts, outcome.results);
 } catch (const std::bad_alloc &) { // NOLINT(bugprone-empty-catch): the next launch tries again.
 }
 
@@ -162,8 +177,7 @@ void KernelTuner::beginTrial(Variant &variant, double launchSeconds) {
   const bool isDue = triesAll ? variant.facts.effort == Effort::High
                               : variant.isFinal && launchSeconds >= kShortestTrialSeconds;
   const double leastCost = variant.best->compileSeconds + kLaunchesAtRisk * launchSeconds;
-  if (settings().trials == Trials::None || variant.isSettled || !isDue || !canAfford(leastCost))
-    return;
+  if (settings().trials == Trials::None || !isDue || !canAfford(leastCost)) return;
   const std::optional<size_t> candidate = variant.search.next(triesAll);
   variant.isSettled = !candidate;
   if (!candidate) return;
@@ -172,7 +186,9 @@ void KernelTuner::beginTrial(Variant &variant, double launchSeconds) {
   const double growth = std::max(plan.codeSize / variant.best->layout.plan.codeSize, 1.0);
   const double expected = growth * variant.best->compileSeconds;
   if (!canAfford(expected + kLaunchesAtRisk * launchSeconds)) return;
-  std::shared_ptr<CompileJob> job = table.makeJob([this, &variant, plan, expected] {
+  const auto clock =
+      launchSeconds < kLongSeconds ? Tuning::BusyClock::Wall : Tuning::BusyClock::Thread;
+  std::shared_ptr<CompileJob> job = table.makeJob([this, &variant, plan, expected, clock] {
     CompiledCode compiled = factory.compile(variant.facts, PlanWishes(plan));
     compiled.layout.plan.reason = Plan::Measured;
     auto code = std::make_unique<Code>(variant, std::move(compiled), factory);
@@ -182,7 +198,7 @@ void KernelTuner::beginTrial(Variant &variant, double launchSeconds) {
     if (!variant.trial || needsMuchMoreMemory(code->layout, variant.best->layout))
       throw std::bad_alloc();
     variant.trial->code = variant.codes.emplace_back(std::move(code)).get();
-    variant.isContested = true;
+    variant.busyClock = clock;
     ++epoch;
     if (settings().trials == Trials::All) makeCurrent(variant, *variant.trial->code);
   });
@@ -201,7 +217,7 @@ KernelTuner::Outcome KernelTuner::continueTrial(Variant &variant, const Code &ra
     if (trial.job->hasEnded()) variant.trial.reset(); // The process has forked.
     return {};
   }
-  if (&ran != trial.code && &ran != variant.best) return {};
+  if (seconds == 0 || (&ran != trial.code && &ran != variant.best)) return {};
   Contest &contest = trial.contest;
   secondsInTrials +=
       contest.add({&ran == trial.code, launch.fingerprint(), launch.items(), seconds});
@@ -228,12 +244,10 @@ KernelTuner::Outcome KernelTuner::conclude(Variant &variant, const Trial &trial,
     if (settings().explain) outcome.report += explain(*variant.best);
   }
   variant.trial.reset();
-  variant.isContested = false;
+  variant.busyClock = Tuning::BusyClock::None;
   makeCurrent(variant, *variant.best);
   ++epoch;
   outcome.results = variant.search.save();
-  if (settings().explain && !variant.search.next(settings().trials == Trials::All))
-    outcome.report += explainSettled(factory.signature, plans[variant.search.best()]);
   return outcome;
 }
 

@@ -20,7 +20,7 @@ public:
 
   Dispatch chooseAgain(const Dispatch &launch, std::span<const std::byte> arguments) override;
   void noteTime(const Dispatch &launch, std::span<const std::byte> arguments,
-                std::uint64_t nanoseconds) noexcept override;
+                RunTime time) noexcept override;
 
 private:
   /// What is left to do when the lock has been released.

@@ -42,7 +42,7 @@ struct Variant {
   // Launches use these without a lock.
   std::atomic<Variant *> next = nullptr; ///< In the order of falling rank.
   std::atomic<Code *> current = nullptr; ///< The best code, or a challenger in its turn.
-  std::atomic<bool> isContested = false;
+  std::atomic<Tuning::BusyClock> busyClock = Tuning::BusyClock::None; ///< None without a contest.
   std::atomic<bool> hasBeenQuick = false;        ///< Too quick for every launch to be timed.
   std::atomic<std::uint32_t> timingInterval = 1; ///< One launch in so many is timed.
   std::atomic<std::uint32_t> untimedLaunches = 0;

@@ -1,4 +1,4 @@
-// The one description of the CPU that code is generated for.
+// What the compiler knows of the CPU that it generates code for.
 #pragma once
 
 #include <llvm/IR/Function.h>
