@@ -6,6 +6,7 @@
 #include <cmath>
 #include <ctime>
 #include <fmt/core.h>
+#include <thread>
 
 namespace {
 
@@ -91,6 +92,15 @@ Values expectedOf(const Kind &kind, int repeats) {
   return values;
 }
 
+/// A driver may still be compiling an earlier kernel, or its threads may be spinning.
+void waitUntilIdle() {
+  for (int tries = 0; tries < 200; ++tries) {
+    const std::clock_t before = std::clock();
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    if (std::clock() - before < CLOCKS_PER_SEC / 1000) return;
+  }
+}
+
 template <class T>
 double cpuMilliseconds(const ocl::Device &device, const Kind &kind, int repeats) {
   std::vector<T> inputs(kInputs);
@@ -101,6 +111,7 @@ double cpuMilliseconds(const ocl::Device &device, const Kind &kind, int repeats)
   const std::string name = fmt::format("kernel_{:.0f}", 1e9 * now());
   const std::string source = sourceOf(kind, repeats, sizeof(T) == 4 ? "float" : "double", name);
 
+  waitUntilIdle();
   const std::clock_t start = std::clock();
   const ocl::Program program(device, source);
   program.launch(name, {kItems}, {kGroup}, out, a, kRows);
