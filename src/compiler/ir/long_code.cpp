@@ -30,9 +30,10 @@ SmallVector<BasicBlock *> cutLongBlocks(Function &function, unsigned limit, unsi
       if (isa<PHINode, AllocaInst>(instruction)) {
         while (!starts.empty() && starts.back()->getParent() == &block)
           starts.pop_back();
-      } else if (++count % step == 0 && count + step / 2 < size) {
-        starts.push_back(&instruction);
+        continue;
       }
+      ++count;
+      if (count % step == 0 && count + step / 2 < size) starts.push_back(&instruction);
     }
   }
   SmallVector<BasicBlock *> parts;

@@ -84,11 +84,13 @@ void dropHottest(SmallVector<Call> &calls) {
   for (const Call &call : calls)
     copiesByDepth[call.depth] += call.copies;
   uint64_t inlined = 0;
-  for (const auto [depth, copies] : copiesByDepth)
-    if ((inlined += copies) > kMaxInlinedCalls) {
+  for (const auto [depth, copies] : copiesByDepth) {
+    inlined += copies;
+    if (inlined > kMaxInlinedCalls) {
       erase_if(calls, [&](const Call &call) { return call.depth > depth; });
       return;
     }
+  }
   calls.clear();
 }
 

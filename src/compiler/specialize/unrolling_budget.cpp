@@ -45,9 +45,10 @@ void limitUnrolling(Function &kernel) {
     growths.emplace_back(growthOf(*loop, walks), index);
   sort(growths);
   uint64_t total = 0;
-  for (const auto [growth, index] : growths)
-    if ((total += growth) > kMaxGrowth)
-      addStringMetadataToLoop(loops[index], "llvm.loop.unroll.disable", 1);
+  for (const auto [growth, index] : growths) {
+    total += growth;
+    if (total > kMaxGrowth) addStringMetadataToLoop(loops[index], "llvm.loop.unroll.disable", 1);
+  }
 }
 
 } // namespace trefoil::compiler
