@@ -53,21 +53,20 @@ std::shared_ptr<const Sequence> Sequence::renewed() const {
 }
 
 std::shared_ptr<const Sequence>
-Sequence::newest(std::shared_ptr<const Sequence> sequence) noexcept {
-  while (sequence->hasSuccessor_.load(std::memory_order_acquire))
-    sequence = std::shared_ptr(sequence->successor_);
-  return sequence;
-}
-
-std::shared_ptr<const Sequence>
 Sequence::upToDate(std::shared_ptr<const Sequence> sequence) noexcept {
-  sequence = newest(std::move(sequence));
+  std::shared_ptr<const Sequence> original;
+  if (sequence->hasLatest_.load(std::memory_order_relaxed)) {
+    const std::lock_guard guard(forkSafeLock<Sequence>());
+    original = std::exchange(sequence, std::shared_ptr(sequence->latest_));
+  }
   try {
     std::shared_ptr<const Sequence> better = sequence->renewed();
     if (!better) return sequence;
+    const Sequence &keeper = original ? *original : *sequence;
+    std::shared_ptr<const Sequence> replaced; // Destroyed after the lock is released.
     const std::lock_guard guard(forkSafeLock<Sequence>());
-    if (!sequence->successor_) sequence->successor_ = better;
-    sequence->hasSuccessor_.store(true, std::memory_order_release);
+    replaced = std::exchange(keeper.latest_, better);
+    keeper.hasLatest_.store(true, std::memory_order_relaxed);
     return better;
   } catch (const std::bad_alloc &) {
     return sequence;

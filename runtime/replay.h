@@ -21,9 +21,7 @@ public:
   /// Otherwise it serves one replay.
   bool isRepeatable() const { return isRepeatable_; }
 
-  /// The last of the versions that replays have made of `sequence`, to take better code.
-  static std::shared_ptr<const Sequence> newest(std::shared_ptr<const Sequence> sequence) noexcept;
-  /// Likewise, but makes another if there is better code by now.
+  /// The version of `sequence` that has the best code by now. It may be the same.
   static std::shared_ptr<const Sequence>
   upToDate(std::shared_ptr<const Sequence> sequence) noexcept;
 
@@ -41,8 +39,10 @@ private:
   std::vector<Step> steps_;
   /// Steps with several pieces drop each as it ends, and no release is part of a replay.
   std::vector<RecordedWork> pieces_;
-  mutable std::shared_ptr<const Sequence> successor_; ///< Set once, under a lock.
-  mutable std::atomic<bool> hasSuccessor_ = false;
+  /// The last version that a replay has made of this one, under a lock. It has none itself, so
+  /// those in between go, however many replays are queued.
+  mutable std::shared_ptr<const Sequence> latest_;
+  mutable std::atomic<bool> hasLatest_ = false;
   bool isRepeatable_ = true;
 };
 

@@ -113,6 +113,21 @@ TEST(Partition, UnitsThatMayWaitKeepTheirOrderInAReplay) {
   }
 }
 
+TEST(Replay, QueuedRunsKeepNoCodeAliveThatHasBeenReplaced) {
+  struct EverBetter final : runtime::Work {
+    void run(std::uint64_t, std::uint64_t, unsigned) noexcept override {}
+    bool isOutdated() const noexcept override { return true; }
+    std::unique_ptr<Work> withBetterCode() const override { return std::make_unique<EverBetter>(); }
+  };
+  const auto code = std::make_shared<int>();
+  const std::vector<runtime::RecordedWork> steps{{std::make_shared<EverBetter>(), 0}};
+  steps[0].work->owners = {code};
+  const auto sequence = std::make_shared<runtime::Sequence>(steps, nullptr);
+  for (int run = 0; run < 100; ++run)
+    runtime::makeReplay(sequence, 1)->run(0, 1, 0);
+  EXPECT_EQ(code.use_count(), 3); // This test's, the recorded work's and the latest work's.
+}
+
 TEST(HeadStart, EachUnitRunsOnceWhetherBeforeOrInItsTurn) {
   struct Counting final : runtime::Work {
     explicit Counting(std::span<std::atomic<int>> runs) : runs(runs) { units = runs.size(); }

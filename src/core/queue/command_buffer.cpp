@@ -107,10 +107,7 @@ std::unique_ptr<runtime::Work> CommandBuffer::replay() const {
   require(launchesLackingArguments_ == 0, CL_INVALID_OPERATION,
           "{} of the recorded launches still lack arguments", launchesLackingArguments_);
   const unsigned threads = queue_->device().computeUnits();
-  if (sequence_->isRepeatable() && !hasTimeline()) {
-    sequence_ = runtime::Sequence::newest(std::move(sequence_));
-    return runtime::makeReplay(sequence_, threads);
-  }
+  if (sequence_->isRepeatable() && !hasTimeline()) return runtime::makeReplay(sequence_, threads);
 
   // Work with state of its own serves one run, so this run gets a sequence of its own.
   const auto workForOneRun = [&](const Recorded &command) {

@@ -83,8 +83,7 @@ private:
   std::size_t stepCount_ = 0;
   std::size_t stepAfterBarrier_ = 0;
   std::size_t launchesLackingArguments_ = 0;
-  mutable std::shared_ptr<const runtime::Sequence>
-      sequence_; ///< Null until the buffer is finalized.
+  std::shared_ptr<const runtime::Sequence> sequence_; ///< Null until the buffer is finalized.
 };
 
 } // namespace trefoil
