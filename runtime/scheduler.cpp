@@ -284,7 +284,8 @@ unsigned Scheduler::takeSeat() {
 
 /// Takes part in a ready task. The last thread to leave it ends the stage.
 void Scheduler::run(Lock &lock, Task &task, bool asWorker) {
-  if (!std::exchange(task.hasBegun_, true) && task.work && task.work->isOutdated())
+  if (!std::exchange(task.hasBegun_, true) && task.work && !task.hasFailed() &&
+      task.work->isOutdated())
     return renewWork(lock, task);
   const bool nested = ownSeat.has_value();
   if (!nested) ownSeat = takeSeat();

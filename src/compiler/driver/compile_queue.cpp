@@ -26,7 +26,9 @@ void startWithoutSignals(std::function<void()> body) {
   pthread_sigmask(SIG_SETMASK, &all, &previous);
   const std::unique_ptr<sigset_t, void (*)(sigset_t *)> restore(
       &previous, [](sigset_t *mask) { pthread_sigmask(SIG_SETMASK, mask, nullptr); });
-  std::thread(std::move(body)).detach();
+  std::thread thread(std::move(body));
+  pthread_setname_np(thread.native_handle(), "trefoil-compile");
+  thread.detach();
 }
 
 // A fork while another thread made the queue would leave the child waiting for that thread.

@@ -20,11 +20,16 @@ constexpr double kLeastScatter = 0.01;
 constexpr double kCostlySeconds = 0.03, kHopelessRatio = 3;
 constexpr double kCautiousRatio = 3;
 
-/// The fastest and the median.
-std::pair<double, double> summarize(std::span<const double> samples) {
+struct Summary {
+  double fastest;
+  double typical; ///< Still undisturbed if half of the launches are not.
+  double median;
+};
+
+Summary summarize(std::span<const double> samples) {
   std::vector<double> sorted(samples.begin(), samples.end());
   std::ranges::sort(sorted);
-  return {sorted.front(), sorted[sorted.size() / 2]};
+  return {sorted.front(), sorted[sorted.size() / 3], sorted[sorted.size() / 2]};
 }
 
 } // namespace
@@ -37,7 +42,7 @@ double Contest::add(const Launch &launch) {
   Kind &kind = kinds[comparesBySize ? std::lround(std::log2(launch.items)) : launch.fingerprint];
   const std::vector<double> &usual = kind.secondsPerItem[0];
   const double without =
-      usual.empty() ? launch.seconds / likelyRatio() : launch.items * summarize(usual).second;
+      usual.empty() ? launch.seconds / likelyRatio() : launch.items * summarize(usual).median;
 
   const bool isWarm = lastSide == launch.ranChallenger || launch.seconds >= kWarmSeconds;
   lastSide = launch.ranChallenger;
@@ -65,16 +70,17 @@ Contest::Standing Contest::standing() const {
     const auto &[best, challenger] = kind.secondsPerItem;
     const std::size_t rounds = std::min(best.size(), challenger.size());
     if (rounds == 0) continue;
-    const auto [fastest0, median0] = summarize(std::span(best).last(rounds));
-    const auto [fastest1, median1] = summarize(std::span(challenger).last(rounds));
+    const auto [fastest0, typical0, median0] = summarize(std::span(best).last(rounds));
+    const auto [fastest1, typical1, median1] = summarize(std::span(challenger).last(rounds));
     compared += kind.seconds;
     sum.rounds += kind.seconds * double(rounds);
     sum.fastest += kind.seconds * std::log(fastest1 / fastest0);
-    sum.typical += kind.seconds * std::log(median1 / median0);
+    sum.typical += kind.seconds * std::log(typical1 / typical0);
     sum.scatter += kind.seconds * std::log(std::max(median0 / fastest0, median1 / fastest1));
   }
   if (compared == 0) return {};
-  return {sum.rounds / all, sum.fastest / compared, sum.typical / compared, sum.scatter / compared};
+  return {sum.rounds / all, sum.fastest / compared, sum.typical / compared, sum.scatter / compared,
+          all};
 }
 
 double Contest::likelyRatio() const {
@@ -84,11 +90,14 @@ double Contest::likelyRatio() const {
 
 std::optional<Contest::Verdict> Contest::verdict() const {
   constexpr double kRounding = 1e-6;
-  const auto [measuredRounds, fastest, typical, scatter] = standing();
+  const auto [measuredRounds, fastest, typical, scatter, seconds] = standing();
   const double rounds = measuredRounds + kRounding, ratio = std::exp(fastest);
   const double worse = std::max(fastest, typical);
-  if (rounds >= kMaxRounds || launches[1] >= kMaxLaunches)
-    return Verdict{worse < kWinningMargin, ratio};
+  const bool isAhead = rounds >= kFewestRoundsToWin && worse < kWinningMargin;
+  if (launches[1] >= kMaxLaunches) return Verdict{isAhead, ratio};
+  // The rare launches that take most of the time may not have come yet.
+  if (isAhead && seconds < kFewestRoundsToWin * usualSeconds) return std::nullopt;
+  if (rounds >= kMaxRounds) return Verdict{isAhead, ratio};
   if (rounds < 1) return std::nullopt;
   if (ratio > kHopelessRatio && *lastSide && lastSeconds > kCostlySeconds)
     return Verdict{false, ratio};
@@ -98,7 +107,7 @@ std::optional<Contest::Verdict> Contest::verdict() const {
   const double doubt = 2 * std::max(scatter, kLeastScatter) / std::sqrt(rounds);
   const double benefit = rounds < kFewestRoundsToWin ? 0.4 : 0;
   if (fastest - doubt - benefit > kWinningMargin) return Verdict{false, ratio};
-  if (rounds >= kFewestRoundsToWin && worse + doubt < kWinningMargin) return Verdict{true, ratio};
+  if (isAhead && worse + doubt < kWinningMargin) return Verdict{true, ratio};
   return std::nullopt;
 }
 

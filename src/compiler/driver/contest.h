@@ -26,6 +26,9 @@ public:
     double ratio; ///< Of the challenger's time to the other's.
   };
 
+  /// `usualSeconds` is the mean time of earlier launches.
+  explicit Contest(double usualSeconds = 0) : usualSeconds(usualSeconds) {}
+
   /// Returns how much longer the launch took than it would have without the contest.
   double add(const Launch &launch);
   std::optional<Verdict> verdict() const;
@@ -43,13 +46,15 @@ private:
   struct Standing {
     double rounds = 0;  ///< Launches on each side.
     double fastest = 0; ///< The logarithm of the ratio of the fastest launches...
-    double typical = 0; ///< ...and of the median ones.
+    double typical = 0; ///< ...and of those a third of the way to the slowest.
     double scatter = 0; ///< The logarithm of the ratio of the median to the fastest.
+    double seconds = 0; ///< The sum of all launches.
   };
 
   Standing standing() const;
   void chooseTurn();
 
+  double usualSeconds;
   std::map<std::uint64_t, Kind> kinds;
   bool comparesBySize = false; ///< Too few launches are alike to compare only those.
   std::optional<bool> lastSide;

@@ -13,6 +13,8 @@ constexpr double kSecondsBetweenTimings = 200e-6;
 constexpr double kMaxTimingInterval = 100;
 /// A shorter launch is mostly overhead.
 constexpr double kQuickSeconds = 20e-6;
+/// A shorter one may be mostly page faults, and so gives only an upper bound for larger ones.
+constexpr double kTellingSeconds = 1e-3;
 constexpr double kShortestTrialSeconds = 4e-6;
 /// On a busy machine, few launches of this length keep their CPUs to the end.
 constexpr double kLongSeconds = 400e-6;
@@ -131,9 +133,11 @@ void KernelTuner::adaptTiming(Variant &variant, const LaunchFacts &launch, doubl
   variant.timingInterval.store(
       uint32_t(1 + jitter * std::min(kSecondsBetweenTimings / seconds, kMaxTimingInterval)),
       std::memory_order_relaxed);
-  if (seconds >= kQuickSeconds)
-    variant.secondsPerWork.store(seconds / launch.estimateWork(), std::memory_order_relaxed);
-  else if (launch.request.isRecorded && !variant.hasBeenQuick.exchange(true))
+  const double secondsPerWork = seconds / launch.estimateWork();
+  if (seconds >= kTellingSeconds ||
+      secondsPerWork < variant.secondsPerWork.load(std::memory_order_relaxed))
+    variant.secondsPerWork.store(secondsPerWork, std::memory_order_relaxed);
+  if (seconds < kQuickSeconds && launch.request.isRecorded && !variant.hasBeenQuick.exchange(true))
     ++epoch;
 }
 
@@ -143,6 +147,7 @@ void KernelTuner::review(Variant &variant) {
                kShareBeforeReview * expectedCompileSeconds(*table.traits(), &variant));
   if (variant.seconds < due || table.findOrder([](const auto &) { return true; })) return;
   variant.secondsAtReview = variant.seconds;
+  table.forgetFailures(); // Memory may have been short, and reviews become ever rarer.
 
   // A value that only one launch had, perhaps to warm up, has not shown that it keeps changing.
   const Assumptions assumptions = table.assumptions(/*fewestLaunches=*/2);
@@ -203,7 +208,8 @@ void KernelTuner::beginTrial(Variant &variant, double launchSeconds) {
     if (settings().trials == Trials::All) makeCurrent(variant, *variant.trial->code);
   });
   CompileQueue::instance().submit(job, Urgency::Needed);
-  variant.trial = {*candidate, std::move(job)};
+  variant.trial = {*candidate, std::move(job), nullptr,
+                   Contest(variant.seconds / double(variant.launches))};
   secondsInTrials += expected;
 }
 

@@ -1,5 +1,7 @@
 #include "compiler/driver/variant_table.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 using namespace llvm;
 
 namespace trefoil::compiler {
@@ -44,6 +46,10 @@ void VariantTable::forgetEndedOrders() {
   orders.remove_if([](const Order &order) { return order.job->hasEnded() && !order.job->error; });
 }
 
+void VariantTable::forgetFailures() {
+  orders.remove_if([](const Order &order) { return order.job->hasEnded(); });
+}
+
 bool VariantTable::knows(const Specialization &facts) {
   forgetEndedOrders();
   return any_of(variants, [&](const auto &variant) { return variant->facts == facts; }) ||
@@ -61,10 +67,10 @@ std::shared_ptr<CompileJob> VariantTable::makeJob(std::function<void()> body) co
     const std::shared_ptr<void> alive = owner.lock();
     if (!alive) return;
     const auto watch = factory.toolchain.settings.watchBackgroundJob;
-    if (watch && CompileQueue::isInBackground())
-      watch(factory.signature.name, body);
-    else
-      body();
+    thread_local bool isWatched = false; // A guess runs its order as a job within its own.
+    if (!watch || isWatched || !CompileQueue::isInBackground()) return body();
+    const SaveAndRestore watching(isWatched, true);
+    watch(factory.signature.name, body);
   });
 }
 

@@ -39,6 +39,8 @@ public:
 
   /// Whether it has such a variant, has one on order, or has failed to compile one.
   bool knows(const Specialization &facts);
+  /// Lets the variants that have failed to compile be ordered again.
+  void forgetFailures();
   /// Adds the variant if the kernel cache has its code.
   bool loadFromCache(CompileQueue::Lock &lock, const Specialization &facts, bool isTuned);
   /// The job adds the variant. The caller must submit it, or finish it.
