@@ -23,7 +23,7 @@ constexpr double kMaxIdleGrowth = 8000;
 constexpr unsigned kMaxTiledSize = 8000;
 
 /// Dimension 0 is nearly always the contiguous one, in ways that the model cannot see.
-constexpr double kOtherDimensionPenalty = 1.2;
+constexpr double kOtherDimensionPenalty = 1.1;
 
 /// Work-items that draw their tasks from a counter need no id to differ.
 bool differsAlong(const Function &kernel, unsigned dimension) {

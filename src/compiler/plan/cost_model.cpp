@@ -16,10 +16,11 @@ namespace {
 constexpr double kGangOverhead = 6;
 /// With each doubling of the lanes, the slowest takes this much longer than the average.
 constexpr double kDivergencePerDoubling = 0.12;
-/// The CPU runs ahead into the code after a loop, which hides the rest of its latency.
-constexpr double kExposedLatency = 0.7;
-/// Of a body's time, if every value had to come from the stack and go back there.
-constexpr double kSpillPenalty = 1;
+/// A value beyond the registers is stored and loaded in each round, and again after each of these
+/// many operations for each live value.
+constexpr double kOperationsBetweenSpills = 12;
+/// Masks on all accesses, in a launch that leaves some gangs with idle lanes.
+constexpr double kMaskPenalty = 1.1;
 /// What remains of a miss if the line is still in the second-level cache.
 constexpr double kNearMiss = 0.25;
 /// For each doubling of the code: always, and beyond what the CPU keeps decoded.
@@ -126,10 +127,12 @@ void CostModel::measurePressure() {
   pressure.shared = pressureOf(false) - pressure.perRow;
 }
 
-double CostModel::spillFactor(unsigned rows) const {
+/// For one round of the hottest body.
+double CostModel::spillCycles(unsigned rows, double operations) const {
   // Constants and addresses need a few registers too.
-  const double available = 0.85 * profile.target.vectorRegisters;
-  return 1 + kSpillPenalty * (1 - available / std::max(pressure.with(rows), available));
+  const double live = pressure.with(rows), excess = live - 0.85 * profile.target.vectorRegisters;
+  if (excess <= 0) return 0;
+  return excess * costs.spill * (1 + operations / (kOperationsBetweenSpills * live));
 }
 
 /// Accesses that are far apart between lanes, but adjacent between rows, become one.
@@ -146,8 +149,9 @@ double CostModel::missesOf(const Access &access, const Plan &plan) const {
   const double bytes = double(bytesOf(*access.instruction));
   const double run = profile.runLengths.lookup_or(access.instruction, 1);
   if (access.how.kind == MemoryAccess::Spaced) {
-    const double lines =
-        width * std::min(double(AbsoluteValue(access.how.stride)) / costs.lineBytes, 1.0) / run;
+    const double lines = (isa<StoreInst>(access.instruction) ? 2 : 1) * width *
+                         std::min(double(AbsoluteValue(access.how.stride)) / costs.lineBytes, 1.0) /
+                         run;
     // A lane comes back to its line in the next round, if the others have left it in the cache.
     const bool evicts = access.how.stride % costs.wayBytes == 0 && width > costs.ways;
     const double crowding = kNearMiss * std::max(std::log2(double(width) / costs.streams), 0.0);
@@ -157,16 +161,19 @@ double CostModel::missesOf(const Access &access, const Plan &plan) const {
     if (!access.isAdjacentBetweenRows) return lines * (evicts ? 2 : 1) * kNearMiss;
     return lines * (plan.narrowTiles ? returning : kNearMiss) / plan.rows;
   }
+  // The misses of a gather overlap.
+  if (access.how.kind == MemoryAccess::Scattered) return 1;
   if (access.how.kind != MemoryAccess::Span && width > 1) return 0;
 
   // One miss starts a run of adjacent lines, which come more cheaply.
   const double lines = std::sqrt(std::max(width * bytes / costs.lineBytes, 1.0)) / run;
   if (profile.farSteps.contains(access.instruction)) {
-    if (plan.breadthFirst && bodies[access.body].mayRunBreadthFirst) return 0;
+    if (plan.breadthFirst && bodies[access.body].mayRunBreadthFirst) return lines * kNearMiss;
     return lines * (plan.narrowTiles && !access.differsByRow ? kNearMiss : 1);
   }
-  // The next gang of a narrow tile is in another row.
-  return plan.narrowTiles && access.differsByRow && access.body == 0 ? lines * kNearMiss : 0;
+  // Each row is another stream, and the next gang of a narrow tile is in another row.
+  if (!access.differsByRow || access.body != 0) return 0;
+  return lines * kNearMiss * (plan.narrowTiles + std::log2(plan.rows) / 2);
 }
 
 double CostModel::bodyCycles(unsigned position, const Plan &plan, double saved) const {
@@ -174,7 +181,8 @@ double CostModel::bodyCycles(unsigned position, const Plan &plan, double saved) 
   const BodyCosts &body = bodies[position];
   double issue = body.cycles.with(plan.rows) - saved;
   if (width == 1 && known.isStreaming) return issue / (profile.target.naturalWidth() / 2.0);
-  if (position == profile.bodyOf(profile.hottest)) issue *= spillFactor(plan.rows);
+  if (position == profile.bodyOf(profile.hottest))
+    issue += known.rounds * spillCycles(plan.rows, body.operations.with(plan.rows));
   // Gangs take turns in such a loop. That hides its latency, but its variables go through memory.
   if (plan.breadthFirst && body.mayRunBreadthFirst)
     return body.divergence * (issue + known.rounds * (kGangOverhead * costs.scalar +
@@ -185,7 +193,7 @@ double CostModel::bodyCycles(unsigned position, const Plan &plan, double saved) 
       std::max(costs.window / std::max(body.operations.with(plan.rows), 1.0), 1.0);
   const double chain =
       std::max(known.carriedChain[width > 1], known.longestChain[width > 1] / overlap);
-  return body.divergence * std::hypot(issue, kExposedLatency * known.rounds * chain);
+  return body.divergence * std::hypot(issue, known.rounds * chain);
 }
 
 void CostModel::estimate(Plan &plan) const {
@@ -204,6 +212,7 @@ void CostModel::estimate(Plan &plan) const {
   if (width > 1)
     cycles *= 1 + kSizePenalty * std::log2(1 + plan.codeSize / costs.window) +
               kDecodingPenalty * std::log2(std::max(plan.codeSize / costs.decodedOperations, 1.0));
+  if (!plan.alwaysFull) cycles *= kMaskPenalty;
   plan.cyclesPerItem = cycles / (width * plan.rows);
 }
 

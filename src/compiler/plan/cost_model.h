@@ -63,7 +63,7 @@ private:
   void measurePressure();
 
   double bodyCycles(unsigned position, const Plan &plan, double saved) const;
-  double spillFactor(unsigned rows) const;
+  double spillCycles(unsigned rows, double operations) const;
   double savedByMerging(const Access &access, unsigned rows) const;
   double missesOf(const Access &access, const Plan &plan) const;
 

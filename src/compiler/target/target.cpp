@@ -36,6 +36,7 @@ void describeX86(Target &target, const MCSubtargetInfo &cpu) {
     target.vectorBits = 256;
     target.hasMaskedLoads = true;
   }
+  if (target.cpu == "znver5") target.costs.vectorIntegerLatency = 2;
   if (cpu.checkFeatures("+avx512f,+avx512vl,+avx512bw,+avx512dq")) {
     target.vectorBits = 512;
     target.vectorRegisters = 32;

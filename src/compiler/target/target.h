@@ -15,21 +15,22 @@ struct CpuCosts {
   double cyclesPerNanosecond = 3;
 
   double scalar = 0.3;
-  double vector = 0.6;
+  double vector = 0.5;
   double memory = 0.6; ///< A load or store that finds its line in the first-level cache.
   double division = 5;
   double misprediction = 3; ///< For each branch, as most are predicted.
   double gatherLane = 1.4;
-  double scatterLane = 2;
+  double scatterLane = 2.5;
   double laneLoop = 2.5; ///< The overhead for each lane of what runs lane by lane.
   double atomic = 10;
+  double spill = 2; ///< A register's way to the stack and back.
 
   double loadLatency = 5;
   double floatLatency = 3;
   double integerLatency = 1;
   double vectorIntegerLatency = 1;
   /// The operations that can wait for their operands, while the CPU runs ahead of them.
-  double window = 100;
+  double window = 64;
   /// The operations that the CPU can keep decoded.
   double decodedOperations = 3000;
 
