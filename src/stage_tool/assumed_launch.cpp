@@ -59,7 +59,7 @@ Specialization assumeLaunch(const LaunchOptions &options, const Compilation &c) 
   const LaunchFacts launch(request, c.signature, traits);
   const Assumptions assumptions{traits, c.target.naturalWidth()};
   Specialization facts = c.isDebugged || options.effort == Effort::Normal
-                             ? assumptions.general(launch, Effort::Normal)
+                             ? assumptions.general(launch)
                              : assumptions.tuned(launch.exactFacts());
   facts.disjointBuffers = !options.buffersOverlap;
   facts.smallBuffers = !options.buffersAreLarge;

@@ -1,5 +1,7 @@
 #include "compiler/driver/assumptions.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
+
 using namespace llvm;
 
 namespace trefoil::compiler {
@@ -9,6 +11,7 @@ namespace {
 constexpr size_t kMaxTunedVariants = 3;
 /// After this many variants of one effort, each new one serves all launches of the earlier ones.
 constexpr size_t kMaxShapedVariants = 8;
+constexpr double kFewItems = 1 << 13;
 
 /// Launches of further kinds share one entry of a tally.
 constexpr size_t kMaxKinds = 8;
@@ -33,12 +36,23 @@ void giveUpChangedSizes(Specialization &facts, const Specialization &earlier) {
   }
 }
 
-void boundVariants(Specialization &facts, ArrayRef<EarlierVariant> earlier) {
-  auto peers = make_filter_range(
-      earlier, [&](const EarlierVariant &other) { return other.facts->effort == facts.effort; });
-  if (range_size(peers) < kMaxShapedVariants) return;
-  for (const EarlierVariant &peer : peers)
-    keepCommonFacts(facts, *peer.facts);
+void dropScalars(Specialization &facts) {
+  erase_if(facts.arguments, [](const KnownArgument &known) { return !known.isFormat; });
+  for (uint64_t &size : facts.globalSize)
+    if (size > 1) size = 0;
+}
+
+void giveUpChangedFacts(Specialization &facts, ArrayRef<const Specialization *> earlier) {
+  const auto peers = filter_to_vector(
+      earlier, [&](const Specialization *other) { return other->effort == facts.effort; });
+  if (peers.size() >= kMaxTunedVariants) dropScalars(facts);
+  for (const Specialization *peer : peers) {
+    giveUpChangedSizes(facts, *peer);
+    erase_if(facts.arguments, [&](const KnownArgument &known) {
+      return !known.isFormat && !is_contained(peer->arguments, known);
+    });
+    if (peers.size() >= kMaxShapedVariants) keepCommonFacts(facts, *peer);
+  }
 }
 
 } // namespace
@@ -57,17 +71,6 @@ void keepCommonFacts(Specialization &facts, const Specialization &other) {
            [&](const KnownArgument &known) { return !is_contained(other.arguments, known); });
 }
 
-bool assumesScalars(const Specialization &facts) {
-  return any_of(facts.arguments, [](const KnownArgument &known) { return !known.isFormat; }) ||
-         any_of(facts.globalSize, [](uint64_t size) { return size > 1; });
-}
-
-void dropScalars(Specialization &facts) {
-  erase_if(facts.arguments, [](const KnownArgument &known) { return !known.isFormat; });
-  for (uint64_t &size : facts.globalSize)
-    if (size > 1) size = 0;
-}
-
 unsigned rankOf(const Specialization &facts) {
   constexpr unsigned kPerFlag = 1 << 12, kPerEffort = 1 << 16;
   unsigned rank =
@@ -80,30 +83,19 @@ unsigned rankOf(const Specialization &facts) {
   return rank;
 }
 
-Specialization Assumptions::general(const LaunchFacts &launch, Effort effort) const {
+Specialization Assumptions::general(const LaunchFacts &launch) const {
   Specialization facts = launch.exactFacts();
-  facts.effort = effort;
+  facts.effort = Effort::Normal;
   dropScalars(facts);
   std::fill_n(facts.globalSize.begin(), launch.request.dimensions, 0);
-  // Code of normal effort is quick to make again, and quicker if it needs no masks.
-  if (effort == Effort::High) facts.globalSizeMultiple = {1, 1, 1};
-  for (const EarlierVariant &other : earlier)
-    if (other.facts->effort == effort && !other.isTuned) giveUpChangedSizes(facts, *other.facts);
-  boundVariants(facts, earlier);
+  // Code without masks is quicker to compile, which matters more than a second size to few items.
+  if (launch.items() >= kFewItems) facts.globalSizeMultiple = {1, 1, 1};
+  giveUpChangedFacts(facts, earlier);
   return settled(std::move(facts));
 }
 
 Specialization Assumptions::tuned(Specialization facts) const {
-  size_t peers = 0;
-  for (const EarlierVariant &other : earlier) {
-    if (!other.isTuned) continue;
-    if (++peers == kMaxTunedVariants) dropScalars(facts);
-    giveUpChangedSizes(facts, *other.facts);
-    erase_if(facts.arguments, [&](const KnownArgument &known) {
-      return !known.isFormat && !is_contained(other.facts->arguments, known);
-    });
-  }
-  boundVariants(facts, earlier);
+  giveUpChangedFacts(facts, earlier);
   return settled(std::move(facts));
 }
 

@@ -5,34 +5,24 @@
 
 namespace trefoil::compiler {
 
-/// A variant that a kernel has, or has on order.
-struct EarlierVariant {
-  const Specialization *facts;
-  bool isTuned;
-};
-
 /// Leaves in `facts` only what `other` assumes too.
 void keepCommonFacts(Specialization &facts, const Specialization &other);
-
-/// Whether it assumes the value of a scalar argument, or a global size other than 1.
-bool assumesScalars(const Specialization &facts);
-void dropScalars(Specialization &facts);
 
 /// Of two variants that can serve a launch, the one with the higher rank should.
 unsigned rankOf(const Specialization &facts);
 
 struct Assumptions {
-  /// For a *general* variant, which serves other sizes and scalars than those of `launch` too.
-  Specialization general(const LaunchFacts &launch, Effort effort) const;
-  /// For a *tuned* one, which assumes `facts`, but for those that have changed since an earlier
-  /// tuned variant.
+  /// For a variant of normal effort, which serves other sizes and scalars than those of `launch`.
+  Specialization general(const LaunchFacts &launch) const;
+  /// For one of high effort. It assumes `facts`, but for those that have changed since an earlier
+  /// one.
   Specialization tuned(Specialization facts) const;
   /// Fills in what follows from the other facts, and drops what cannot matter.
   Specialization settled(Specialization facts) const;
 
   const KernelTraits &traits;
   unsigned naturalWidth;
-  llvm::SmallVector<EarlierVariant> earlier;
+  llvm::SmallVector<const Specialization *> earlier; ///< Of the kernel's variants and orders.
 };
 
 /// Which facts hold for most of the time that a variant runs.

@@ -3,10 +3,8 @@
 namespace trefoil::compiler {
 namespace {
 
-/// In instructions.
-constexpr double kLargeLaunch = 1e6;
-/// For a kernel that keeps its calls: its running time and compile time both grow with its size.
-constexpr double kManyItems = 1 << 20;
+/// A large launch takes this share of the time of a compile. Few programs make only one.
+constexpr double kLargeShare = 0.005;
 
 constexpr double kLeastCompileSeconds = 0.01;
 constexpr double kCompileSecondsPerInstruction = 2e-4;
@@ -17,12 +15,19 @@ constexpr double kSecondsInLanes = 0.03e-9, kSecondsWithoutLanes = 0.12e-9;
 /// The share of its time that a launch can hope to save with better code.
 constexpr double kLikelyGain = 0.5;
 
+/// The launch's own estimate does not see into calls that the kernel keeps.
+double workOf(const LaunchFacts &launch, const KernelTraits &traits) {
+  return launch.estimateWork() * std::max(1.0, double(traits.inlinedSize) / double(traits.size));
+}
+
 } // namespace
 
+bool needsOneVariant(const KernelTraits &traits) { return traits.isHuge && !traits.inlinedSize; }
+
 bool isLarge(const LaunchFacts &launch, const KernelTraits &traits) {
-  if (launch.request.isRecorded) return true;
-  if (traits.inlinedSize) return launch.items() >= kManyItems;
-  return traits.isHuge || launch.estimateWork() >= kLargeLaunch;
+  return launch.request.isRecorded || needsOneVariant(traits) ||
+         kSecondsInLanes * workOf(launch, traits) >=
+             kLargeShare * expectedCompileSeconds(traits, nullptr);
 }
 
 double expectedCompileSeconds(const KernelTraits &traits, const Variant *known) {
@@ -35,14 +40,12 @@ double expectedCompileSeconds(const KernelTraits &traits, const Variant *known) 
 }
 
 bool waitingPays(const LaunchFacts &launch, const KernelTraits &traits, const Variant *fitting) {
-  double secondsPerWork = fitting ? fitting->secondsPerWork.load() : 0;
-  if (secondsPerWork == 0) {
-    const bool hasLanes = !fitting || fitting->current.load()->layout.plan.width > 1;
-    secondsPerWork = (hasLanes ? kSecondsInLanes : kSecondsWithoutLanes) *
-                     std::max(1.0, double(traits.inlinedSize) / double(traits.size)) /
-                     launch.request.computeUnits;
-  }
-  return kLikelyGain * secondsPerWork * launch.estimateWork() >
+  const bool hasLanes =
+      fitting ? fitting->current.load()->layout.plan.width > 1 : !traits.inlinedSize;
+  const double measured = fitting ? fitting->secondsPerWork * launch.estimateWork() : 0;
+  const double guessed = (hasLanes ? kSecondsInLanes : kSecondsWithoutLanes) *
+                         workOf(launch, traits) / launch.request.computeUnits;
+  return kLikelyGain * (measured > 0 ? measured : guessed) >
          expectedCompileSeconds(traits, fitting);
 }
 

@@ -5,7 +5,10 @@
 
 namespace trefoil::compiler {
 
-/// Whether the launch earns its kernel high effort at once.
+/// Whether the kernel takes so long to compile at any effort that it gets high effort at once.
+bool needsOneVariant(const KernelTraits &traits);
+
+/// Whether one such launch is reason enough to order code of high effort.
 bool isLarge(const LaunchFacts &launch, const KernelTraits &traits);
 
 /// For a variant of high effort. `known` is any variant of the kernel, or null.

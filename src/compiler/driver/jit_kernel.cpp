@@ -9,8 +9,6 @@ using namespace llvm;
 namespace trefoil::compiler {
 namespace {
 
-/// A second variant is compiled beside the first if it assumes other scalars, or is this cheap.
-constexpr double kCheapCompileSeconds = 0.1;
 /// A kernel is compiled on a guess only if it is not much longer than the one that is waited for.
 constexpr uint64_t kGuessedSizeFactor = 3, kSmallKernel = 2000;
 
@@ -82,9 +80,8 @@ private:
   bool deservesBetter(const LaunchFacts &launch, const Variant &variant) const {
     const bool isTooNarrow = launch.outgrows(variant.facts);
     if (isTooNarrow && isPatient()) return true;
-    const bool isPlain = variant.facts.effort == Effort::Normal ||
-                         !(variant.isTuned || hasAskedForTuned.load(std::memory_order_relaxed));
-    return (isTooNarrow || isPlain) && effortFor(launch) == Effort::High;
+    return (isTooNarrow || variant.facts.effort == Effort::Normal) &&
+           effortFor(launch) == Effort::High;
   }
 
   Variant &obtain(const LaunchFacts &launch, bool &hasWaited) {
@@ -110,15 +107,12 @@ private:
 
   /// An earlier process may have earned better code than this launch would.
   void loadFromCache(Lock &lock, const LaunchFacts &launch) {
-    const Effort effort = effortFor(launch);
     const Assumptions assumptions = table.assumptions();
-    SmallVector<std::pair<Specialization, bool>, 3> wanted;
-    if (effort == Effort::High || !isPatient())
-      wanted.emplace_back(assumptions.tuned(launch.exactFacts()), true);
-    if (!isPatient()) wanted.emplace_back(assumptions.general(launch, Effort::High), false);
-    if (effort == Effort::Normal) wanted.emplace_back(assumptions.general(launch, effort), false);
-    for (const auto &[facts, isTuned] : wanted)
-      if (table.loadFromCache(lock, facts, isTuned)) return;
+    const Specialization tuned = assumptions.tuned(launch.exactFacts());
+    const Specialization general = assumptions.general(launch);
+    const Effort effort = effortFor(launch);
+    if ((effort == Effort::High || !isPatient()) && table.loadFromCache(lock, tuned)) return;
+    if (effort == Effort::Normal || !isPatient()) table.loadFromCache(lock, general);
   }
 
   /// A job that has been ordered, and gives what the launch lacks.
@@ -132,42 +126,38 @@ private:
 
   /// For a launch that no code fits. The caller waits for the job, which leaves other CPUs idle.
   std::shared_ptr<CompileJob> orderFirst(const LaunchFacts &launch) {
-    const Effort effort = effortFor(launch);
     const Assumptions assumptions = table.assumptions();
-    const Specialization general = assumptions.general(launch, effort);
+    const Specialization general = assumptions.general(launch);
     const bool hasHelp = !isPatient() && queue().hasSpareCpu();
-    if (hasHelp) guessAtSiblings(launch, effort);
-    if (effort == Effort::Normal) return table.order(general, /*isTuned=*/false);
+    if (hasHelp) guessAtSiblings(launch);
+    if (effortFor(launch) == Effort::Normal) return table.order(general);
 
     const Specialization tuned = assumptions.tuned(launch.exactFacts());
-    const bool isFirst = !hasAskedForTuned.exchange(true);
-    const bool makesBoth =
-        isFirst && hasHelp && tuned != general && !launch.request.isRecorded &&
-        (assumesScalars(tuned) || expectedCompileSeconds(traits(), nullptr) < kCheapCompileSeconds);
-    if (makesBoth) queue().submit(table.order(general, /*isTuned=*/false), Urgency::Needed);
-    const bool tunes = makesBoth || !isFirst || tuned == general || isPatient() ||
-                       launch.request.isRecorded ||
-                       (assumesScalars(tuned) && waitingPays(launch, traits(), nullptr));
-    return table.order(tunes ? tuned : general, tunes);
+    if (isPatient() || launch.request.isRecorded || needsOneVariant(traits()))
+      return table.order(tuned);
+    // The general code gives a first result soon, and later serves other sizes without a wait.
+    const bool waitsForTuned = waitingPays(launch, traits(), nullptr);
+    if (const Specialization &other = waitsForTuned ? general : tuned;
+        hasHelp && !table.knows(other))
+      queue().submit(table.order(other), Urgency::Needed);
+    return table.order(waitsForTuned ? tuned : general);
   }
 
   /// Null if there is nothing better to be had now.
   std::shared_ptr<CompileJob> orderBetter(const LaunchFacts &launch, bool waits) {
     if (!waits && table.findOrder([](const auto &) { return true; })) return nullptr;
-    const Effort effort = effortFor(launch);
-    const bool isTuned = effort == Effort::High;
     const Assumptions assumptions = table.assumptions();
-    const Specialization facts =
-        isTuned ? assumptions.tuned(launch.exactFacts()) : assumptions.general(launch, effort);
-    if (isTuned) hasAskedForTuned = true;
+    const Specialization facts = effortFor(launch) == Effort::High
+                                     ? assumptions.tuned(launch.exactFacts())
+                                     : assumptions.general(launch);
     if (table.knows(facts)) return nullptr;
-    std::shared_ptr<CompileJob> job = table.order(facts, isTuned);
+    std::shared_ptr<CompileJob> job = table.order(facts);
     if (!waits) queue().submit(job, Urgency::Needed);
     return job;
   }
 
   /// Programs tend to launch several kernels over the same range, and in the order of the source.
-  void guessAtSiblings(const LaunchFacts &launch, Effort effort) {
+  void guessAtSiblings(const LaunchFacts &launch) {
     LaunchRequest shape = launch.request;
     shape.arguments = {};
     shape.extents = {};
@@ -179,26 +169,26 @@ private:
         JitKernel *other = (*siblings)[(position + step) % siblings->size()].lock().get();
         if (!other || other->isExpected != expected || !other->table.isUntouched()) continue;
         if (other->guess && !other->guess->hasEnded()) continue;
-        other->guess = other->table.makeJob([=] { other->compileAhead(shape, effort, longest); });
+        other->guess = other->table.makeJob([=] { other->compileAhead(shape, longest); });
         queue().submit(other->guess, expected ? Urgency::Expected : Urgency::Guessed);
         --left;
       }
     }
   }
 
-  void compileAhead(LaunchRequest request, Effort effort, uint64_t longest) {
+  void compileAhead(LaunchRequest request, uint64_t longest) {
     Lock lock = queue().lock();
     table.learnTraits(lock);
     const std::vector<std::byte> zeros(signature().argumentBlockBytes);
     request.arguments = zeros;
     if (signature().requiredLocalSize) request.localSize = signature().requiredLocalSize;
     const LaunchFacts launch(request, signature(), traits());
-    const Specialization facts = table.assumptions().general(launch, effort);
+    const Specialization facts = table.assumptions().general(launch);
     const bool isGuessable = facts.arguments.empty() && traits().size <= longest &&
-                             traits().idDimensions <= request.dimensions && !traits().inlinedSize &&
-                             !isPatient();
+                             traits().idDimensions <= request.dimensions &&
+                             !needsOneVariant(traits()) && !isPatient();
     if (table.size() > 0 || table.findOrder([](const auto &) { return true; })) return;
-    if (isGuessable) return queue().finish(lock, table.order(facts, /*isTuned=*/false));
+    if (isGuessable) return queue().finish(lock, table.order(facts));
     lock.unlock();
     factory.forgetSharedSteps();
   }
@@ -210,7 +200,6 @@ private:
   std::shared_ptr<const Siblings> siblings;
   size_t position = 0; ///< Among them.
   std::atomic<bool> isExpected = false;
-  std::atomic<bool> hasAskedForTuned = false;
   std::shared_ptr<CompileJob> guess; ///< Under the compile queue's mutex.
 };
 

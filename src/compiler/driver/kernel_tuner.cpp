@@ -20,7 +20,7 @@ constexpr double kShortestTrialSeconds = 4e-6;
 constexpr double kLongSeconds = 400e-6;
 
 /// The first review comes when a variant has run for this share of the time of a compile.
-constexpr double kShareBeforeReview = 0.5;
+constexpr double kShareBeforeReview = 0.25;
 constexpr size_t kMaxVariants = 12;
 
 /// Of the time that the kernel has run.
@@ -152,7 +152,7 @@ void KernelTuner::review(Variant &variant) {
   // A value that only one launch had, perhaps to warm up, has not shown that it keeps changing.
   const Assumptions assumptions = table.assumptions(/*fewestLaunches=*/2);
   Specialization wanted = variant.tally.take();
-  if (variant.isTuned) {
+  if (variant.facts.effort == Effort::High) {
     const Specialization common = std::exchange(wanted, variant.facts);
     for (auto flag : kSpecializationFlags)
       wanted.*flag = common.*flag;
@@ -167,8 +167,7 @@ void KernelTuner::review(Variant &variant) {
       any_of(seq(3U), [&](unsigned d) { return wanted.room(d) > variant.facts.room(d); });
   const bool isBetter = rankOf(wanted) > rankOf(variant.facts) || isWider;
   const bool gives = isBetter && !table.knows(wanted) && (!isHigh || table.size() < kMaxVariants);
-  if (gives)
-    CompileQueue::instance().submit(table.order(wanted, /*isTuned=*/true), Urgency::Needed);
+  if (gives) CompileQueue::instance().submit(table.order(wanted), Urgency::Needed);
   variant.isFinal = isHigh && !gives;
 }
 

@@ -37,7 +37,6 @@ struct Trial {
 
 struct Variant {
   const Specialization facts;
-  const bool isTuned; ///< See Assumptions.
 
   // Launches use these without a lock.
   std::atomic<Variant *> next = nullptr; ///< In the order of falling rank.

@@ -35,10 +35,9 @@ Assumptions VariantTable::assumptions(uint64_t fewestLaunches) {
   forgetEndedOrders();
   Assumptions result{ownTraits, factory.toolchain.target.naturalWidth()};
   for (const std::unique_ptr<Variant> &variant : variants)
-    if (variant->launches >= fewestLaunches)
-      result.earlier.push_back({&variant->facts, variant->isTuned});
+    if (variant->launches >= fewestLaunches) result.earlier.push_back(&variant->facts);
   for (const Order &order : orders)
-    if (!order.job->hasEnded()) result.earlier.push_back({&order.facts, order.isTuned});
+    if (!order.job->hasEnded()) result.earlier.push_back(&order.facts);
   return result;
 }
 
@@ -74,33 +73,31 @@ std::shared_ptr<CompileJob> VariantTable::makeJob(std::function<void()> body) co
   });
 }
 
-std::shared_ptr<CompileJob> VariantTable::order(const Specialization &facts, bool isTuned) {
-  std::shared_ptr<CompileJob> job = makeJob([this, facts, isTuned] {
+std::shared_ptr<CompileJob> VariantTable::order(const Specialization &facts) {
+  std::shared_ptr<CompileJob> job = makeJob([this, facts] {
     std::unique_ptr<Variant> variant =
-        makeVariant(facts, isTuned, factory.compile(facts, factory.usersWishes));
+        makeVariant(facts, factory.compile(facts, factory.usersWishes));
     const CompileQueue::Lock lock = CompileQueue::instance().lock();
     add(variant);
   });
   orders.remove_if([&](const Order &failed) { return failed.facts == facts; });
-  orders.push_back({facts, isTuned, job});
+  orders.push_back({facts, job});
   return job;
 }
 
-bool VariantTable::loadFromCache(CompileQueue::Lock &lock, const Specialization &facts,
-                                 bool isTuned) {
+bool VariantTable::loadFromCache(CompileQueue::Lock &lock, const Specialization &facts) {
   lock.unlock();
   std::optional<CompiledCode> found = factory.findCode(facts, factory.usersWishes);
-  std::unique_ptr<Variant> variant =
-      found ? makeVariant(facts, isTuned, std::move(*found)) : nullptr;
+  std::unique_ptr<Variant> variant = found ? makeVariant(facts, std::move(*found)) : nullptr;
   if (found) factory.forgetSharedSteps();
   lock.lock();
   if (variant) add(variant);
   return found.has_value();
 }
 
-std::unique_ptr<Variant> VariantTable::makeVariant(const Specialization &facts, bool isTuned,
+std::unique_ptr<Variant> VariantTable::makeVariant(const Specialization &facts,
                                                    CompiledCode firstGuess) const {
-  std::unique_ptr<Variant> variant(new Variant{facts, isTuned});
+  std::unique_ptr<Variant> variant(new Variant{facts});
   PlanSearch &search = variant->search = PlanSearch(firstGuess.candidates);
   std::optional<CompiledCode> winner;
   if (facts.effort == Effort::High)

@@ -9,7 +9,6 @@ class VariantTable {
 public:
   struct Order {
     Specialization facts;
-    bool isTuned;
     std::shared_ptr<CompileJob> job;
   };
 
@@ -42,9 +41,9 @@ public:
   /// Lets the variants that have failed to compile be ordered again.
   void forgetFailures();
   /// Adds the variant if the kernel cache has its code.
-  bool loadFromCache(CompileQueue::Lock &lock, const Specialization &facts, bool isTuned);
+  bool loadFromCache(CompileQueue::Lock &lock, const Specialization &facts);
   /// The job adds the variant. The caller must submit it, or finish it.
-  std::shared_ptr<CompileJob> order(const Specialization &facts, bool isTuned);
+  std::shared_ptr<CompileJob> order(const Specialization &facts);
   /// An order whose job has not ended, or null.
   const Order *findOrder(llvm::function_ref<bool(const Order &)> selects);
 
@@ -52,8 +51,7 @@ public:
   std::shared_ptr<CompileJob> makeJob(std::function<void()> body) const;
 
 private:
-  std::unique_ptr<Variant> makeVariant(const Specialization &facts, bool isTuned,
-                                       CompiledCode firstGuess) const;
+  std::unique_ptr<Variant> makeVariant(const Specialization &facts, CompiledCode firstGuess) const;
   void add(std::unique_ptr<Variant> &variant);
   void forgetEndedOrders();
 

@@ -15,12 +15,12 @@ namespace {
 /// The loop over gangs, in scalar instructions. Each barrier starts another.
 constexpr double kGangOverhead = 6;
 /// With each doubling of the lanes, the slowest takes this much longer than the average.
-constexpr double kDivergencePerDoubling = 0.12;
+constexpr double kDivergencePerDoubling = 0.2;
 /// A value beyond the registers is stored and loaded in each round, and again after each of these
 /// many operations for each live value.
 constexpr double kOperationsBetweenSpills = 12;
-/// Masks on all accesses, in a launch that leaves some gangs with idle lanes.
-constexpr double kMaskPenalty = 1.1;
+/// Masks and idle lanes at the ends of rows, for each doubling of a gang that may not be full.
+constexpr double kMaskPenalty = 0.12;
 /// What remains of a miss if the line is still in the second-level cache.
 constexpr double kNearMiss = 0.25;
 /// For each doubling of the code: always, and beyond what the CPU keeps decoded.
@@ -30,6 +30,10 @@ bool takesLanesInTurn(const ControlNode &loop) {
   return any_of(*loop.block, [](const Instruction &instruction) {
     return asWaitMark(instruction) == Wait::Spin || asWaitMark(instruction) == Wait::Contest;
   });
+}
+
+bool isContiguous(const MemoryAccess &how) {
+  return how.kind == MemoryAccess::Span && !how.needsCheck;
 }
 
 bool mayMispredict(const Instruction &instruction, const KernelProfile &profile) {
@@ -107,7 +111,7 @@ double CostModel::addAccess(const Instruction &access, bool differsByRow) {
   if (getLoadStoreAddressSpace(&access) != kGlobal) return cycles;
   const bool isAdjacent =
       how.kind == MemoryAccess::Spaced && layout.alongRows &&
-      classifyAccess(access, *layout.alongRows, profile.smallBuffers).kind == MemoryAccess::Span;
+      isContiguous(classifyAccess(access, *layout.alongRows, profile.smallBuffers));
   accesses.push_back({&access, how, profile.bodyOf(block), profile.frequency(block), differsByRow,
                       isAdjacent, cycles});
   return cycles;
@@ -189,10 +193,10 @@ double CostModel::bodyCycles(unsigned position, const Plan &plan, double saved) 
                                                       4 * costs.memory * body.carriedRegisters));
 
   // The CPU overlaps as many independent rounds, or gangs, as its window holds.
-  const double overlap =
-      std::max(costs.window / std::max(body.operations.with(plan.rows), 1.0), 1.0);
+  const double overlap = std::max(costs.window / std::max(body.operations.with(1), 1.0), 1.0);
   const double chain =
-      std::max(known.carriedChain[width > 1], known.longestChain[width > 1] / overlap);
+      std::max(known.carriedChain[width > 1],
+               (position == 0 ? plan.rows : 1) * known.longestChain[width > 1] / overlap);
   return body.divergence * std::hypot(issue, known.rounds * chain);
 }
 
@@ -207,12 +211,15 @@ void CostModel::estimate(Plan &plan) const {
   plan.codeSize = 1;
   for (unsigned position = 0; position < bodies.size(); ++position) {
     cycles += bodyCycles(position, plan, saved[position]);
-    plan.codeSize += bodies[position].operations.with(plan.rows);
+    // Rows come with a copy of the kernel that runs them one by one.
+    plan.codeSize += bodies[position].operations.with(plan.rows) +
+                     (plan.rows > 1 ? bodies[position].operations.with(1) : 0);
   }
   if (width > 1)
     cycles *= 1 + kSizePenalty * std::log2(1 + plan.codeSize / costs.window) +
               kDecodingPenalty * std::log2(std::max(plan.codeSize / costs.decodedOperations, 1.0));
-  if (!plan.alwaysFull) cycles *= kMaskPenalty;
+  if (!plan.alwaysFull)
+    cycles *= 1 + kMaskPenalty * Log2_64(2 * divideCeil(width, profile.target.naturalWidth()));
   plan.cyclesPerItem = cycles / (width * plan.rows);
 }
 

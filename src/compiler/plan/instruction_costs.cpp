@@ -1,6 +1,7 @@
 #include "compiler/plan/instruction_costs.h"
 
 #include "compiler/ir/lane_operations.h"
+#include "compiler/ir/markers.h"
 #include "compiler/ir/primitives.h"
 
 #include <llvm/IR/IntrinsicInst.h>
@@ -11,6 +12,9 @@ using namespace llvm;
 
 namespace trefoil::compiler {
 namespace {
+
+/// A guessed stride fails in the gangs that hold an edge, as where a coordinate is clamped.
+constexpr double kItemsBetweenEdges = 256;
 
 bool isFree(const Instruction &instruction) {
   return isa<PHINode, FreezeInst, AllocaInst, LifetimeIntrinsic, AddrSpaceCastInst, BitCastInst>(
@@ -61,6 +65,8 @@ double scalarCycles(const Instruction &instruction, const KernelProfile &profile
   if (isa<LoadInst, StoreInst>(instruction))
     return costs.memory * registersFor(getLoadStoreType(&instruction), 1, profile);
   if (isSlowArithmetic(instruction)) return costs.division;
+  if (const Function *math = sharedMathCalledBy(instruction))
+    return costs.vector * math->getInstructionCount();
   Type *type = instruction.getType();
   return type->isVectorTy() || type->isFloatingPointTy()
              ? costs.vector * registersFor(type, 1, profile)
@@ -78,7 +84,8 @@ double accessCycles(const Instruction &access, const MemoryAccess &how, unsigned
   scattered = merged > 1 && how.isNear ? scattered / merged + transposition : scattered + shuffles;
   if (shapes.of(getLoadStorePointerOperand(&access)).kind == Shape::Computed) return scattered;
 
-  const double check = how.needsCheck ? 4 * costs.vector * registers : 0;
+  const double check =
+      how.needsCheck ? 4 * costs.vector * registers + scattered * width / kItemsBetweenEdges : 0;
   switch (how.kind) {
   case MemoryAccess::Single: return check + costs.memory;
   case MemoryAccess::Span: {
@@ -115,6 +122,8 @@ double gangCycles(const Instruction &instruction, const LaneShapes &shapes, unsi
   if (const auto *update = dyn_cast<AtomicRMWInst>(&instruction);
       update && identityOf(*update) && shapes.isUniform(update->getPointerOperand()))
     return 2 * costs.atomic;
+  if (sharedMathCalledBy(instruction))
+    return registersFor(instruction.getType(), width, profile) * scalarCycles(instruction, profile);
   if (instruction.mayReadOrWriteMemory() || callsSlowPath(instruction))
     return width * (costs.laneLoop + scalarCycles(instruction, profile));
   return registersFor(instruction.getType(), width, profile) *

@@ -23,14 +23,14 @@ struct CpuCosts {
   double scatterLane = 2.5;
   double laneLoop = 2.5; ///< The overhead for each lane of what runs lane by lane.
   double atomic = 10;
-  double spill = 2; ///< A register's way to the stack and back.
+  double spill = 2.5; ///< A register's way to the stack and back.
 
   double loadLatency = 5;
   double floatLatency = 3;
   double integerLatency = 1;
   double vectorIntegerLatency = 1;
   /// The operations that can wait for their operands, while the CPU runs ahead of them.
-  double window = 64;
+  double window = 80;
   /// The operations that the CPU can keep decoded.
   double decodedOperations = 3000;
 

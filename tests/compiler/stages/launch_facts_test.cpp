@@ -20,11 +20,10 @@ protected:
   const Specialization &variantFor(std::array<std::uint32_t, 2> values, LaunchRequest request) {
     request.arguments = std::as_bytes(std::span(values));
     LaunchFacts launch(request, signature, traits);
-    for (const EarlierVariant &variant : made)
-      if (launch.satisfies(*variant.facts) && !launch.outgrows(*variant.facts))
-        return *variant.facts;
+    for (const Specialization *variant : made)
+      if (launch.satisfies(*variant) && !launch.outgrows(*variant)) return *variant;
     const Specialization &facts = storage.emplace_back(assumptions.tuned(launch.exactFacts()));
-    made.push_back({&facts, true});
+    made.push_back(&facts);
     EXPECT_TRUE(launch.satisfies(facts));
     return facts;
   }
@@ -39,7 +38,7 @@ protected:
   KernelTraits traits;
   std::deque<Specialization> storage;
   Assumptions assumptions{traits, 16};
-  llvm::SmallVector<EarlierVariant> &made = assumptions.earlier;
+  llvm::SmallVector<const Specialization *> &made = assumptions.earlier;
 };
 
 TEST_F(Variants, AnArgumentThatChangesIsGivenUpAndAStableOneKept) {
@@ -94,9 +93,9 @@ TEST_F(Variants, AGeneralOneServesOtherSizesAndScalars) {
                         .localSize = Size3{5, 1, 1}},
                        signature, traits);
   };
-  EXPECT_TRUE(
-      launch(second, 1005).satisfies(assumptions.general(launch(first, 5120), Effort::High)));
-  EXPECT_FALSE(launch(second, 1005).satisfies(assumptions.tuned(launch(first, 5120).exactFacts())));
+  EXPECT_TRUE(launch(second, 1005).satisfies(assumptions.general(launch(first, 20480))));
+  EXPECT_FALSE(
+      launch(second, 1005).satisfies(assumptions.tuned(launch(first, 20480).exactFacts())));
 }
 
 TEST_F(Variants, ATallyKeepsTheScalarsThatRepeat) {
