@@ -10,11 +10,13 @@
 
 namespace trefoil::compiler {
 
-/// The more urgent come first.
+/// The more urgent come first. All but Needed are guesses.
 enum class Urgency : std::uint8_t {
-  Expected, ///< A guess at the first launch of a kernel for which there is a kernel object.
+  Sibling,  ///< For another kernel of the program, of which there is a kernel object.
   Needed,   ///< Better code for launches that have been seen.
-  Guessed,  ///< A guess at the first launch of any other kernel.
+  Fallback, ///< For launches of the kernel with other sizes or scalars.
+  Expected, ///< For a kernel of another program, of which there is a kernel object.
+  Possible, ///< For any other kernel of the program.
 };
 
 class CompileJob {

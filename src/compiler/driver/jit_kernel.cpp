@@ -11,27 +11,39 @@ namespace {
 
 /// A kernel is compiled on a guess only if it is not much longer than the one that is waited for.
 constexpr uint64_t kGuessedSizeFactor = 3, kSmallKernel = 2000;
+constexpr unsigned kGuessesPerCpu = 4;
+/// Large, and a multiple of no width.
+constexpr uint64_t kAnySize = 1001;
 
 class JitKernel;
 using Siblings = std::vector<std::weak_ptr<JitKernel>>;
 using Lock = CompileQueue::Lock;
 
-class JitKernel final : public CompiledKernel {
+/// The latest kernels that have a kernel object but no code. The compile queue's mutex guards it.
+constinit std::array<std::weak_ptr<JitKernel>, 16> expectedKernels;
+constinit size_t expectations = 0;
+
+class JitKernel final : public CompiledKernel, public std::enable_shared_from_this<JitKernel> {
 public:
   JitKernel(KernelSignature signature, std::shared_ptr<const ProgramCode> program,
             const Toolchain &toolchain)
       : factory(std::move(signature), std::move(program), toolchain), tuner(factory, table),
         table(factory, tuner.epoch), settings(toolchain.settings) {}
 
-  void join(const std::shared_ptr<Siblings> &all, const std::shared_ptr<JitKernel> &self) {
-    table.owner = self;
+  void join(const std::shared_ptr<Siblings> &all) {
+    table.owner = weak_from_this();
     position = all->size();
-    all->push_back(self);
+    all->push_back(weak_from_this());
     siblings = all;
   }
 
   const KernelSignature &signature() const override { return factory.signature; }
-  void expectLaunches() override { isExpected.store(true, std::memory_order_relaxed); }
+
+  void expectLaunches() override {
+    if (isExpected.exchange(true)) return;
+    const Lock lock = queue().lock();
+    expectedKernels[expectations++ % expectedKernels.size()] = weak_from_this();
+  }
 
   Size3 suggestLocalSize(const LaunchRequest &request) const override {
     return chooseLocalSize(request, signature());
@@ -129,18 +141,15 @@ private:
     const Assumptions assumptions = table.assumptions();
     const Specialization general = assumptions.general(launch);
     const bool hasHelp = !isPatient() && queue().hasSpareCpu();
-    if (hasHelp) guessAtSiblings(launch);
+    if (hasHelp) guessAtOtherKernels(launch.request);
     if (effortFor(launch) == Effort::Normal) return table.order(general);
 
     const Specialization tuned = assumptions.tuned(launch.exactFacts());
     if (isPatient() || launch.request.isRecorded || needsOneVariant(traits()))
       return table.order(tuned);
-    // The general code gives a first result soon, and later serves other sizes without a wait.
-    const bool waitsForTuned = waitingPays(launch, traits(), nullptr);
-    if (const Specialization &other = waitsForTuned ? general : tuned;
-        hasHelp && !table.knows(other))
-      queue().submit(table.order(other), Urgency::Needed);
-    return table.order(waitsForTuned ? tuned : general);
+    if (hasHelp && !table.knows(general)) queue().submit(table.order(general), Urgency::Fallback);
+    // With no CPU for both, the code that serves all sizes comes first.
+    return table.order(hasHelp || waitingPays(launch, traits(), nullptr) ? tuned : general);
   }
 
   /// Null if there is nothing better to be had now.
@@ -156,36 +165,44 @@ private:
     return job;
   }
 
-  /// Programs tend to launch several kernels over the same range, and in the order of the source.
-  void guessAtSiblings(const LaunchFacts &launch) {
-    LaunchRequest shape = launch.request;
+  void guessAtOtherKernels(LaunchRequest shape) {
     shape.arguments = {};
     shape.extents = {};
     const uint64_t longest = kGuessedSizeFactor * traits().size + kSmallKernel;
+    // Programs tend to launch several kernels over the same range, and in the order of the source.
     for (const bool expected : {true, false}) {
-      unsigned left = shape.computeUnits;
-      for (size_t step = 1; step < siblings->size() && left > 0; ++step) {
-        // The program is alive, so this is never the last reference.
-        JitKernel *other = (*siblings)[(position + step) % siblings->size()].lock().get();
-        if (!other || other->isExpected != expected || !other->table.isUntouched()) continue;
-        if (other->guess && !other->guess->hasEnded()) continue;
-        other->guess = other->table.makeJob([=] { other->compileAhead(shape, longest); });
-        queue().submit(other->guess, expected ? Urgency::Expected : Urgency::Guessed);
-        --left;
-      }
+      unsigned left = kGuessesPerCpu * shape.computeUnits;
+      for (size_t step = 1; step < siblings->size() && left > 0; ++step)
+        if (const auto other = (*siblings)[(position + step) % siblings->size()].lock();
+            other && other->isExpected == expected)
+          left -=
+              other->orderGuess(shape, longest, expected ? Urgency::Sibling : Urgency::Possible);
     }
+    for (size_t age = expectedKernels.size(); age > 0; --age)
+      if (const auto other = expectedKernels[(expectations - age) % expectedKernels.size()].lock())
+        other->orderGuess(std::nullopt, longest, Urgency::Expected);
   }
 
-  void compileAhead(LaunchRequest request, uint64_t longest) {
+  bool orderGuess(const std::optional<LaunchRequest> &shape, uint64_t longest, Urgency urgency) {
+    if (!table.isUntouched() || (guess && !guess->hasEnded())) return false;
+    guess = table.makeJob([this, shape, longest] { compileAhead(shape, longest); });
+    queue().submit(guess, urgency);
+    return true;
+  }
+
+  void compileAhead(const std::optional<LaunchRequest> &shape, uint64_t longest) {
     Lock lock = queue().lock();
     table.learnTraits(lock);
     const std::vector<std::byte> zeros(signature().argumentBlockBytes);
+    LaunchRequest request{.dimensions = traits().idDimensions};
+    std::fill_n(request.globalSize.begin(), request.dimensions, kAnySize);
+    if (shape && shape->dimensions >= request.dimensions) request = *shape;
     request.arguments = zeros;
     if (signature().requiredLocalSize) request.localSize = signature().requiredLocalSize;
     const LaunchFacts launch(request, signature(), traits());
     const Specialization facts = table.assumptions().general(launch);
     const bool isGuessable = facts.arguments.empty() && traits().size <= longest &&
-                             traits().idDimensions <= request.dimensions &&
+                             (request.localSize || shape || !traits().observesGroups) &&
                              !needsOneVariant(traits()) && !isPatient();
     if (table.size() > 0 || table.findOrder([](const auto &) { return true; })) return;
     if (isGuessable) return queue().finish(lock, table.order(facts));
@@ -212,7 +229,7 @@ makeJitKernels(std::vector<KernelSignature> signatures,
   std::vector<std::shared_ptr<CompiledKernel>> kernels;
   for (KernelSignature &signature : signatures) {
     const auto kernel = std::make_shared<JitKernel>(std::move(signature), program, toolchain);
-    kernel->join(siblings, kernel);
+    kernel->join(siblings);
     kernels.push_back(kernel);
   }
   return kernels;
