@@ -1,4 +1,4 @@
-// The driver against the oracle, at several widths and efforts and for several CPUs.
+// The driver against the oracle, under several plans and efforts and for several CPUs.
 #include "check/survey.h"
 
 #include <gtest/gtest.h>

@@ -88,7 +88,7 @@ int runCommand(int argc, char **argv) {
     command
         ->add_option("--timeout", survey.secondsEach, "Seconds after which a kernel counts as hung")
         ->capture_default_str();
-    command->add_flag("--spread", survey.spreads, "Let the seed choose the CPU, width and effort");
+    command->add_flag("--spread", survey.spreads, "Let the seed choose the CPU, effort and plan");
   }
   app.require_subcommand(1);
   CLI11_PARSE(app, argc, argv);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <ctime>
 #include <span>
 #include <system_error>
 
@@ -19,6 +20,8 @@ using test::check;
 using test::ClTest;
 
 constexpr std::size_t kHugeBytes = std::size_t(1) << 30;
+/// The CPU time after which a launch gets no more runs than its program asks for.
+constexpr std::clock_t kTimeForMoreRuns = CLOCKS_PER_SEC / 6;
 
 /// Bytes that touch an inaccessible page at one end, with a known pattern at the other.
 /// After those come `spare` bytes that cost no memory.
@@ -154,17 +157,23 @@ std::string launchOnce(cl_kernel kernel, const Program &program, const Launch &l
 
 } // namespace
 
-Verdict runOnDevice(const Sample &sample) try {
+Verdict runOnDevice(const Sample &sample, int runs) try {
   const Program &program = sample.program;
   test::Kernel kernel = ClTest::build(printSource(program), printOptions(program));
   Verdict verdict;
   for (std::size_t i = 0; i < program.launches.size(); ++i) {
     std::string first;
-    for (int repeat = 0; repeat < program.launches[i].repeats; ++repeat) {
+    std::clock_t limit = 0;
+    for (int repeat = 0;
+         repeat < program.launches[i].repeats || (repeat < runs && std::clock() < limit);
+         ++repeat) {
       std::string repeatable;
       std::string found =
           launchOnce(kernel, program, program.launches[i], sample.expectations[i], repeatable);
-      if (repeat == 0) first = repeatable;
+      if (repeat == 0) {
+        first = repeatable;
+        limit = std::clock() + kTimeForMoreRuns;
+      }
       if (found.empty() && repeatable != first) found = "other bits than in the first run";
       if (!found.empty())
         return {Verdict::Differs, fmt::format("launch {}, run {}: {}", i, repeat, found)};

@@ -7,6 +7,7 @@ namespace trefoil::generator {
 
 /// Runs every launch on the loader's first device, in this process, and compares all buffers.
 /// Buffers lie next to unmapped pages, so that a lane that should be off crashes if it strays.
-Verdict runOnDevice(const Sample &sample);
+/// Each launch is run `runs` times, as far as that takes only a moment.
+Verdict runOnDevice(const Sample &sample, int runs);
 
 } // namespace trefoil::generator

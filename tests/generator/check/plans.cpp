@@ -28,16 +28,26 @@ auto withLanes(const char *phrase, bool isSaid = true) {
   return [=](const Variant &v) { return v.width() > 1 && v.says(phrase) == isSaid; };
 }
 
+auto withRows(const char *choice) {
+  return [=](const Variant &v) {
+    return v.says(" rows of dimension ") && v.headline.find(choice) != std::string::npos;
+  };
+}
+
 const Plan kPlans[] = {
     {"width 1", [](const Variant &v) { return v.width() == 1; }},
+    {"width 2", [](const Variant &v) { return v.width() == 2; }},
+    {"width 64", [](const Variant &v) { return v.width() == 64; }},
     {"lanes along dimension 0", withLanes(" along dimension 0 (")},
     {"lanes along dimension 1", withLanes(" along dimension 1 (")},
     {"lanes along dimension 2", withLanes(" along dimension 2 (")},
     {"several registers of lanes",
      [](const Variant &v) { return v.width() > v.lanesPerRegister && v.says("(the cheapest"); }},
-    {"rows", saying(" rows of dimension ")},
+    {"rows in wide tiles", withRows("tiles=wide")},
+    {"rows in narrow tiles", withRows("tiles=narrow")},
     {"tiles one gang wide", saying("tiles are one gang wide")},
     {"breadth-first loops", saying("loops run breadth-first")},
+    {"trials", saying(": trial ")},
     {"gangs that ignore groups", withLanes("gangs ignore groups")},
     {"gangs within groups", withLanes("gangs ignore groups", false)},
     {"sub-group gangs", saying("a gang is one sub-group")},

@@ -15,6 +15,9 @@ struct Settings {
   std::string width = "0";
   std::string cpu;          ///< Empty for the machine's own.
   std::string effort = "2"; ///< These launches are too small to earn all optimisations.
+  std::string plan;
+  std::string tune = "on";
+  int runs = 0; ///< Of each launch, so that code changes between them.
 
   auto operator<=>(const Settings &) const = default;
 };
@@ -34,6 +37,16 @@ const Settings kSpread[] = {
     {"8", "haswell"},
     {"16"},
     {"32"},
+    {.plan = "width=64"},
+    {.plan = "width=2,rows=2,tiles=narrow"},
+    {.plan = "rows=4,tiles=wide"},
+    {.cpu = "haswell", .plan = "rows=8,tiles=narrow"},
+    {.plan = "dimension=1,rows=2,tiles=wide"},
+    {.plan = "dimension=2,width=4,tiles=narrow"},
+    {.plan = "loops=breadth-first"},
+    {.plan = "dimension=1,width=2,loops=breadth-first"},
+    {.effort = "0", .runs = 2000},
+    {.tune = "all", .runs = 30},
 };
 
 int nativeLanes() {
@@ -58,6 +71,8 @@ Settings settingsOf(std::uint64_t seed, bool spreads) {
   if (const char *width = std::getenv("TREFOIL_VECTOR_WIDTH")) settings.width = width;
   if (const char *cpu = std::getenv("TREFOIL_CPU")) settings.cpu = cpu;
   if (const char *effort = std::getenv("TREFOIL_EFFORT")) settings.effort = effort;
+  if (const char *plan = std::getenv("TREFOIL_PLAN")) settings.plan = plan;
+  if (const char *tune = std::getenv("TREFOIL_TUNE")) settings.tune = tune;
   return settings;
 }
 
@@ -72,7 +87,9 @@ void runUnder(const Settings &settings, const std::vector<std::uint64_t> &seeds,
     setenv("TREFOIL_VECTOR_WIDTH", settings.width.c_str(), /*replace=*/1);
     setenv("TREFOIL_CPU", settings.cpu.c_str(), /*replace=*/1);
     setenv("TREFOIL_EFFORT", settings.effort.c_str(), /*replace=*/1);
-    return runOnDevice(sampleOf(seeds[i]));
+    setenv("TREFOIL_PLAN", settings.plan.c_str(), /*replace=*/1);
+    setenv("TREFOIL_TUNE", settings.tune.c_str(), /*replace=*/1);
+    return runOnDevice(sampleOf(seeds[i]), settings.runs);
   };
   runIsolated(seeds.size(), seconds, check,
               [&](std::uint64_t i, const Verdict &verdict) { report(seeds[i], verdict); });
@@ -145,10 +162,14 @@ std::string Survey::describe(std::uint64_t seed, const Verdict &verdict) const {
   std::string kinds;
   for (Kind kind : mix.kindsOf(seed))
     kinds += fmt::format(", {}", kKindNames[int(kind)]);
+  std::string choices;
+  if (!settings.plan.empty()) choices += ", plan " + settings.plan;
+  if (settings.tune != "on") choices += ", tune " + settings.tune;
+  if (settings.runs != 0) choices += fmt::format(", up to {} runs", settings.runs);
   bool mayHaveMessage = verdict.kind == Verdict::Crash || verdict.kind == Verdict::Error;
-  return fmt::format("seed {} (CPU {}, width {}, effort {}{}): {}: {}\n{}", seed,
+  return fmt::format("seed {} (CPU {}, width {}, effort {}{}{}): {}: {}\n{}", seed,
                      settings.cpu.empty() ? "native" : settings.cpu, settings.width,
-                     settings.effort, kinds, kVerdictNames[verdict.kind], verdict.detail,
+                     settings.effort, choices, kinds, kVerdictNames[verdict.kind], verdict.detail,
                      mayHaveMessage ? verdict.log : summarizeVariants(verdict.log));
 }
 

@@ -19,7 +19,7 @@ struct Tally {
 /// Like runIsolated(), it needs a process that has not loaded a driver.
 struct Survey {
   Mix mix = Mix::usual();
-  bool spreads = false; ///< The seed chooses the CPU, width and effort, and not the environment.
+  bool spreads = false; ///< The seed chooses the driver's settings, and not the environment.
   unsigned secondsEach = 60;
 
   void run(std::uint64_t first, std::uint64_t count, Tally &tally,
