@@ -81,6 +81,13 @@ TEST_F(Command, RunGivesTheProgramTheDriverItsArgumentsAndItsSettings) {
   EXPECT_THAT(shell("trefoil run --explain -- subject correct").errors, HasSubstr("append"));
 }
 
+TEST_F(Command, RunWithTuneTriesOtherPlansEvenForTinyLaunches) {
+  EXPECT_THAT(shell("trefoil run --explain --tune -- subject many-launches").errors,
+              HasSubstr("append: trial "));
+  EXPECT_THAT(shell("trefoil run --explain -- subject many-launches").errors,
+              AllOf(HasSubstr("append: width "), Not(HasSubstr("candidate"))));
+}
+
 TEST_F(Command, RunEndsAsTheProgramEnds) {
   for (const char *option : {"", "--check"}) {
     const auto statusOf = [&](const char *program) {

@@ -15,6 +15,12 @@ void launch(size_t elements, size_t items) {
   App::run(App::appendDigit(), {.global = items}, App::zeros<cl_uint>(elements), cl_uint{1});
 }
 
+/// Enough for a verdict on one plan.
+void manyLaunches() {
+  for (int count = 0; count < 200; ++count)
+    launch(256, 256);
+}
+
 /// A fill on one queue, and on another a launch that waits for it and a read.
 void twoQueues() {
   constexpr size_t kCount = 1 << 16;
@@ -84,6 +90,7 @@ void forks() {
 int main(int argc, char **argv) { // NOLINT(bugprone-exception-escape): any failure may end it.
   const std::map<std::string_view, std::function<void()>> actions = {
       {"correct", [] { launch(8, 8); }},
+      {"many-launches", manyLaunches},
       {"faulty", [] { launch(8, 9); }},
       {"probes", [] { clRetainKernel(reinterpret_cast<cl_kernel>(App::context())); }},
       {"platform",

@@ -21,7 +21,7 @@ using test::ClTest;
 
 constexpr std::size_t kHugeBytes = std::size_t(1) << 30;
 /// The CPU time after which a launch gets no more runs than its program asks for.
-constexpr std::clock_t kTimeForMoreRuns = CLOCKS_PER_SEC / 6;
+constexpr std::clock_t kTimeForMoreRuns = CLOCKS_PER_SEC / 3;
 
 /// Bytes that touch an inaccessible page at one end, with a known pattern at the other.
 /// After those come `spare` bytes that cost no memory.

@@ -45,7 +45,7 @@ const Settings kSpread[] = {
     {.plan = "dimension=2,width=4,tiles=narrow"},
     {.plan = "loops=breadth-first"},
     {.plan = "dimension=1,width=2,loops=breadth-first"},
-    {.effort = "0", .runs = 2000},
+    {.effort = "0", .runs = 10'000},
     {.tune = "all", .runs = 30},
 };
 
