@@ -9,6 +9,7 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/StructuralHash.h>
 
 using namespace llvm;
 
@@ -76,6 +77,7 @@ KernelTraits findTraits(Function &kernel) {
   LoopWalks walks(kernel);
   KernelTraits traits;
   traits.cooperates = usesLocalMemory(kernel);
+  traits.fingerprint = StructuralHash(kernel, /*DetailedHash=*/true);
   traits.size = kernel.getInstructionCount();
   traits.isHuge = traits.size > kHugeKernel;
   for (const BasicBlock &block : kernel) {

@@ -26,6 +26,8 @@ struct KernelTraits {
   bool isHuge = false; ///< Each variant takes seconds to compile, so one should serve all launches.
   /// Not 0 if it is so long that at normal effort it keeps its calls, and runs without lanes.
   std::uint64_t inlinedSize = 0;
+  /// A hash of its instructions, which source lines and other kernels do not change.
+  std::uint64_t fingerprint = 0;
   std::uint64_t size = 0; ///< In instructions.
   // A rough count of the instructions that one work-item runs.
   double fixedWork = 0;

@@ -100,7 +100,7 @@ std::unique_ptr<Compilation> CodeFactory::runSharedSteps() const {
 }
 
 KernelTraits CodeFactory::findTraits() {
-  const std::string key = keyOf("traits", {}, {});
+  const std::string key = "traits" + codeKey({}, {});
   KernelTraits traits;
   if (const std::optional<std::string> found = find(key)) {
     ByteReader reader(*found);
@@ -115,12 +115,13 @@ KernelTraits CodeFactory::findTraits() {
     store(key, bytesOf(traits));
   }
   isCacheable = !traits.isDebugged;
+  fingerprint = traits.fingerprint;
   return traits;
 }
 
 std::optional<CompiledCode> CodeFactory::findCode(const Specialization &facts,
                                                   const PlanWishes &wishes) const {
-  const std::optional<std::string> found = find(keyOf("code", facts, wishes));
+  const std::optional<std::string> found = find(codeKey(facts, wishes));
   return found ? std::optional(decode(*found)) : std::nullopt;
 }
 
@@ -142,7 +143,7 @@ CompiledCode CodeFactory::compile(const Specialization &facts, const PlanWishes 
     code.seconds = cpuSeconds() - start;
     return code;
   });
-  store(keyOf("code", facts, wishes), encode(result));
+  store(codeKey(facts, wishes), encode(result));
   return result;
 }
 
@@ -156,21 +157,31 @@ std::unique_ptr<LoadedObject> CodeFactory::load(const CompiledCode &code) const 
 }
 
 std::optional<std::string> CodeFactory::findTrials(const Specialization &facts) const {
-  return find(keyOf("trials", facts, usersWishes));
+  return find(trialsKey(facts));
 }
 
 void CodeFactory::storeTrials(const Specialization &facts, StringRef results) const {
-  store(keyOf("trials", facts, usersWishes), results);
+  store(trialsKey(facts), results);
 }
 
-std::string CodeFactory::keyOf(StringRef kind, const Specialization &facts,
-                               const PlanWishes &wishes) const {
+std::string CodeFactory::keyOf(const Specialization &facts, const PlanWishes &wishes) const {
   ByteWriter key;
-  key(kind.str(), std::string(program->digest), std::string(signature.name), wishes.toText(),
-      std::string(toolchain.target.cpu), std::string(toolchain.target.features));
+  key(std::string(signature.name), wishes.toText(), std::string(toolchain.target.cpu),
+      std::string(toolchain.target.features));
   addToKey(key, facts);
+  return std::move(key.bytes);
+}
+
+std::string CodeFactory::codeKey(const Specialization &facts, const PlanWishes &wishes) const {
+  ByteWriter key{"code" + program->digest + keyOf(facts, wishes)};
   addToKey(key, toolchain.settings);
   return std::move(key.bytes);
+}
+
+// A wrong entry could only choose a slower plan. So results serve other builds of the same kernel,
+// such as the one with source lines that TREFOIL_EXPLAIN needs.
+std::string CodeFactory::trialsKey(const Specialization &facts) const {
+  return "trials" + bytesOf(fingerprint) + keyOf(facts, usersWishes);
 }
 
 std::optional<std::string> CodeFactory::find(StringRef key) const {

@@ -49,14 +49,16 @@ public:
 
 private:
   std::unique_ptr<Compilation> runSharedSteps() const;
-  std::string keyOf(llvm::StringRef kind, const Specialization &facts,
-                    const PlanWishes &wishes) const;
+  std::string keyOf(const Specialization &facts, const PlanWishes &wishes) const;
+  std::string codeKey(const Specialization &facts, const PlanWishes &wishes) const;
+  std::string trialsKey(const Specialization &facts) const;
   std::optional<std::string> find(llvm::StringRef key) const;
   void store(llvm::StringRef key, llvm::StringRef value) const;
 
   const std::shared_ptr<const ProgramCode> program;
   /// Compiling for gdb also writes the source files that it lists.
   bool isCacheable = true;
+  std::uint64_t fingerprint = 0;
   std::atomic<JobSeries<Compilation> *> begun = nullptr; ///< Owned.
 };
 

@@ -101,12 +101,10 @@ std::unique_ptr<Variant> VariantTable::makeVariant(const Specialization &facts,
   PlanSearch &search = variant->search = PlanSearch(firstGuess.candidates);
   std::optional<CompiledCode> winner;
   if (facts.effort == Effort::High)
-    if (const std::optional<std::string> results = factory.findTrials(facts)) {
+    if (const std::optional<std::string> results = factory.findTrials(facts))
       search.restore(*results);
-      if (search.best() != 0)
-        winner = factory.findCode(facts, PlanWishes(search.candidates()[search.best()]));
-      if (search.best() != 0 && !winner) search = PlanSearch(firstGuess.candidates);
-    }
+  if (search.best() != 0)
+    winner = factory.compile(facts, PlanWishes(search.candidates()[search.best()]));
   if (winner) winner->layout.plan.reason = Plan::Measured;
   variant->codes.push_back(
       std::make_unique<Code>(*variant, std::move(winner ? *winner : firstGuess), factory));

@@ -8,13 +8,13 @@ using testing::EndsWith;
 
 struct Trials : PlanTest {
   /// Launches a kernel whose results would show any change in rounding, until `isEnough` says so.
-  static void launchUntil(const std::function<bool()> &isEnough) {
+  static void launchUntil(const std::function<bool()> &isEnough, const std::string &comment = "") {
     constexpr size_t kItems = 4099;
     const auto kernel = build(R"(kernel void f(global uint *out, global const uint *trips) {
       float x = get_global_id(0);
       for (uint k = 0; k < *trips; k++) x = x * 0.999f + 1.3f;
       out[get_global_id(0)] = as_uint(x);
-    })");
+    })" + comment);
     const auto trips = buffer<cl_uint>({4000});
     std::vector<cl_uint> first;
     ASSERT_TRUE(eventually([&] {
@@ -53,6 +53,15 @@ TEST_F(Trials, TheNextProcessStartsWithTheWinner) {
   inChild({{"TREFOIL_CACHE", "on"}}, [] { launchUntil([] { return true; }); });
   EXPECT_THAT(variants(), ElementsAre(EndsWith(plan)));
   settle({{"TREFOIL_CACHE", "on"}});
+  EXPECT_EQ(winner(), plan);
+  EXPECT_EQ(trials(), 0);
+}
+
+TEST_F(Trials, TheWinnerAlsoServesAnotherBuildOfTheSameKernel) {
+  settle({{"TREFOIL_CACHE", "on"}});
+  const std::string plan = winner();
+  inChild({{"TREFOIL_CACHE", "on"}, {"TREFOIL_TUNE", "all"}},
+          [&] { launchUntil([&] { return reports("settled on"); }, "\nvoid unused(void) {}"); });
   EXPECT_EQ(winner(), plan);
   EXPECT_EQ(trials(), 0);
 }
