@@ -80,6 +80,25 @@ TEST_F(Trials, AKernelThatStaysHotGetsThemUnlessTheyAreOff) {
   EXPECT_EQ(trials(), 0);
 }
 
+TEST_F(Trials, ThreadsThatShareAKernelsCodeGetTheirOwnResults) {
+  inChild({{"TREFOIL_TUNE", "all"}}, [&] {
+    const auto program = buildProgram(sumKernel());
+    const auto launchAll = [&](cl_int n) {
+      Sums sums;
+      const auto kernel = kernelNamed(program, "f");
+      EXPECT_TRUE(eventually([&] {
+        for (const size_t items : {kSmall, kSmall + n, kLarge - n})
+          sums.enqueue(kernel, items, n);
+        EXPECT_TRUE(sums.areRight());
+        return reports("settled on") || HasFailure();
+      }));
+    };
+    std::array<std::jthread, 4> threads;
+    for (cl_int n = 1; std::jthread &thread : threads)
+      thread = std::jthread(launchAll, n++);
+  });
+}
+
 TEST_F(Trials, TheyRunInQueuedReplaysOfACommandBuffer) {
   inChild({{"TREFOIL_TUNE", "all"}}, [&] {
     Sums sums;
