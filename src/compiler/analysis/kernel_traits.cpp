@@ -41,26 +41,36 @@ bool usesLocalMemory(const Function &kernel) {
   return any_of(kernel.args(), isLocal) || any_of(kernel.getParent()->globals(), isLocal);
 }
 
-/// Walks back through arithmetic from the places where a constant helps most.
-SmallSetVector<const Value *, 32> findSteeringValues(const Function &kernel,
-                                                     const LoopInfo &loops) {
-  auto addOperands = [](SmallSetVector<const Value *, 32> &values) {
-    for (size_t i = 0; i < values.size(); ++i)
-      if (isa<BinaryOperator, CastInst, ICmpInst, SelectInst, PHINode, FreezeInst, MinMaxIntrinsic>(
-              values[i]))
-        for (const Value *operand : cast<Instruction>(values[i])->operands())
-          if (operand->getType()->isIntegerTy()) values.insert(operand);
-  };
+using Values = SmallSetVector<const Value *, 32>;
 
-  SmallSetVector<const Value *, 32> indices, steering;
+/// Walks back through integer arithmetic.
+void addOperands(Values &values) {
+  for (size_t i = 0; i < values.size(); ++i)
+    if (isa<BinaryOperator, CastInst, ICmpInst, SelectInst, PHINode, FreezeInst, MinMaxIntrinsic>(
+            values[i]))
+      for (const Value *operand : cast<Instruction>(values[i])->operands())
+        if (operand->getType()->isIntegerTy()) values.insert(operand);
+}
+
+Values findLoopBounds(const Function &kernel, const LoopInfo &loops) {
+  Values bounds;
+  for (const BasicBlock &block : kernel) {
+    const auto *branch = dyn_cast<BranchInst>(block.getTerminator());
+    const Loop *loop = loops.getLoopFor(&block);
+    if (branch && branch->isConditional() && loop && loop->isLoopExiting(&block))
+      bounds.insert(branch->getCondition());
+  }
+  addOperands(bounds);
+  return bounds;
+}
+
+/// The values for which a constant helps most.
+Values findSteeringValues(const Function &kernel, const Values &loopBounds) {
+  Values indices, steering = loopBounds;
   for (const Instruction &instruction : instructions(kernel)) {
     if (const auto *address = dyn_cast<GetElementPtrInst>(&instruction))
       indices.insert(address->idx_begin(), address->idx_end());
     if (instruction.isIntDivRem()) steering.insert(instruction.getOperand(1));
-    const auto *branch = dyn_cast<BranchInst>(&instruction);
-    const Loop *loop = loops.getLoopFor(instruction.getParent());
-    if (branch && branch->isConditional() && loop && loop->isLoopExiting(branch->getParent()))
-      steering.insert(branch->getCondition());
   }
   addOperands(indices);
   for (const Value *index : indices)
@@ -100,10 +110,13 @@ KernelTraits findTraits(Function &kernel) {
   traits.countsOnWarps = countsOnWarps(kernel);
   traits.observesGroups |= traits.cooperates || traits.observesSubGroups;
 
-  for (const Value *value : findSteeringValues(kernel, walks.loops)) {
+  const Values loopBounds = findLoopBounds(kernel, walks.loops);
+  for (const Value *value : findSteeringValues(kernel, loopBounds)) {
     const auto *argument = dyn_cast<Argument>(value);
-    if (argument && argument->getArgNo() < KernelTraits::kTrackedArguments)
+    if (argument && argument->getArgNo() < KernelTraits::kTrackedArguments) {
       traits.steeringArguments.set(argument->getArgNo());
+      traits.loopBounds[argument->getArgNo()] = loopBounds.contains(argument);
+    }
     if (isPrimitive(value, Primitive::GlobalSize) || isPrimitive(value, Primitive::GroupCount))
       traits.steeringGlobalSize[asPrimitive(value)->dimension] = true;
   }

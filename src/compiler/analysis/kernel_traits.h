@@ -15,6 +15,7 @@ struct KernelTraits {
 
   /// Integers that scale an index, divide, or bound a loop.
   std::bitset<kTrackedArguments> steeringArguments;
+  std::bitset<kTrackedArguments> loopBounds; ///< Those of them that bound a loop.
   std::array<bool, 3> steeringGlobalSize{};
   unsigned idDimensions = 1;   ///< It asks for no id of a later dimension.
   bool cooperates = false;     ///< It has barriers, local memory or lane operations.

@@ -17,6 +17,8 @@ constexpr unsigned kCpusPerThread = 4;
 
 thread_local bool isOwnThread = false;
 
+bool isGuess(Urgency urgency) { return urgency != Urgency::Needed && urgency != Urgency::Fallback; }
+
 /// The application's signals belong on the application's threads.
 void startWithoutSignals(std::function<void()> body) {
   sigset_t all, previous;
@@ -69,7 +71,7 @@ void CompileQueue::finish(Lock &lock, const std::shared_ptr<CompileJob> &job) {
   waiters -= isWaiter;
   if (waiters > 0) return;
   waiting.remove_if([](const std::shared_ptr<CompileJob> &guess) {
-    if (guess->urgency != Urgency::Needed) guess->state = CompileJob::Ended;
+    if (isGuess(guess->urgency)) guess->state = CompileJob::Ended;
     return guess->hasEnded();
   });
 }
@@ -100,10 +102,12 @@ unsigned CompileQueue::allowedThreads() const {
 }
 
 std::shared_ptr<CompileJob> CompileQueue::nextJob() const {
-  const bool mayGuess = waiters > 0 && running.size() < computeUnits;
-  const auto next = std::ranges::find_if(
-      waiting, [&](const auto &job) { return mayGuess || job->urgency == Urgency::Needed; });
-  return next == waiting.end() ? nullptr : *next;
+  if (waiters > 0 && running.size() < computeUnits && !waiting.empty()) return waiting.front();
+  for (const Urgency urgency : {Urgency::Needed, Urgency::Fallback})
+    if (const auto next = std::ranges::find(waiting, urgency, &CompileJob::urgency);
+        next != waiting.end())
+      return *next;
+  return nullptr;
 }
 
 void CompileQueue::startThreads() {

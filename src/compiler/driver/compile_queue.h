@@ -10,11 +10,12 @@
 
 namespace trefoil::compiler {
 
-/// The more urgent come first. All but Needed are guesses.
+/// All but Fallback and Needed are guesses. While a launch waits, jobs run in this order. Otherwise
+/// those that are needed come first.
 enum class Urgency : std::uint8_t {
   Sibling,  ///< For another kernel of the program, of which there is a kernel object.
-  Needed,   ///< Better code for launches that have been seen.
   Fallback, ///< For launches of the kernel with other sizes or scalars.
+  Needed,   ///< Better code for launches that have been seen.
   Expected, ///< For a kernel of another program, of which there is a kernel object.
   Possible, ///< For any other kernel of the program.
 };

@@ -39,10 +39,11 @@ double expectedCompileSeconds(const KernelTraits &traits, const Variant *known) 
          kCompileSecondsPerInstruction * double(std::max(traits.size, traits.inlinedSize));
 }
 
-bool waitingPays(const LaunchFacts &launch, const KernelTraits &traits, const Variant *fitting) {
+bool waitingPays(const LaunchFacts &launch, const KernelTraits &traits, const Variant *fitting,
+                 double secondsPerWork) {
   const bool hasLanes =
       fitting ? fitting->current.load()->layout.plan.width > 1 : !traits.inlinedSize;
-  const double measured = fitting ? fitting->secondsPerWork * launch.estimateWork() : 0;
+  const double measured = secondsPerWork * launch.estimateWork();
   const double guessed = (hasLanes ? kSecondsInLanes : kSecondsWithoutLanes) *
                          workOf(launch, traits) / launch.request.computeUnits;
   return kLikelyGain * (measured > 0 ? measured : guessed) >

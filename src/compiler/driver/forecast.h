@@ -15,7 +15,8 @@ bool isLarge(const LaunchFacts &launch, const KernelTraits &traits);
 double expectedCompileSeconds(const KernelTraits &traits, const Variant *known);
 
 /// Whether the launch ends sooner if it waits for better code than that of `fitting`, which may be
-/// null for code that has yet to be compiled.
-bool waitingPays(const LaunchFacts &launch, const KernelTraits &traits, const Variant *fitting);
+/// null for code that has yet to be compiled. `secondsPerWork` is what launches have shown, or 0.
+bool waitingPays(const LaunchFacts &launch, const KernelTraits &traits, const Variant *fitting,
+                 double secondsPerWork);
 
 } // namespace trefoil::compiler

@@ -106,7 +106,8 @@ private:
     while (true) {
       Variant *fitting = table.find(launch);
       if (fitting && !deservesBetter(launch, *fitting)) return *fitting;
-      const bool waits = !fitting || isPatient() || waitingPays(launch, traits(), fitting);
+      const bool waits =
+          !fitting || isPatient() || waitingPays(launch, traits(), fitting, tuner.secondsPerWork());
       std::shared_ptr<CompileJob> job = findJob(launch, fitting);
       if (!job) job = fitting ? orderBetter(launch, waits) : orderFirst(launch);
       if (fitting && (!job || !waits)) return *fitting;
@@ -149,7 +150,9 @@ private:
       return table.order(tuned);
     if (hasHelp && !table.knows(general)) queue().submit(table.order(general), Urgency::Fallback);
     // With no CPU for both, the code that serves all sizes comes first.
-    return table.order(hasHelp || waitingPays(launch, traits(), nullptr) ? tuned : general);
+    return table.order(hasHelp || waitingPays(launch, traits(), nullptr, tuner.secondsPerWork())
+                           ? tuned
+                           : general);
   }
 
   /// Null if there is nothing better to be had now.
@@ -170,7 +173,13 @@ private:
     shape.extents = {};
     const uint64_t longest = kGuessedSizeFactor * traits().size + kSmallKernel;
     // Programs tend to launch several kernels over the same range, and in the order of the source.
+    // But many use only one of their kernels.
+    const bool usesSeveral = any_of(*siblings, [&](const std::weak_ptr<JitKernel> &sibling) {
+      const auto other = sibling.lock();
+      return other && other.get() != this && other->isExpected;
+    });
     for (const bool expected : {true, false}) {
+      if (!usesSeveral) break;
       unsigned left = kGuessesPerCpu * shape.computeUnits;
       for (size_t step = 1; step < siblings->size() && left > 0; ++step)
         if (const auto other = (*siblings)[(position + step) % siblings->size()].lock();

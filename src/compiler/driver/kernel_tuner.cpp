@@ -133,10 +133,10 @@ void KernelTuner::adaptTiming(Variant &variant, const LaunchFacts &launch, doubl
   variant.timingInterval.store(
       uint32_t(1 + jitter * std::min(kSecondsBetweenTimings / seconds, kMaxTimingInterval)),
       std::memory_order_relaxed);
-  const double secondsPerWork = seconds / launch.estimateWork();
+  const double perWork = seconds / launch.estimateWork();
   if (seconds >= kTellingSeconds ||
-      secondsPerWork < variant.secondsPerWork.load(std::memory_order_relaxed))
-    variant.secondsPerWork.store(secondsPerWork, std::memory_order_relaxed);
+      perWork < measuredSecondsPerWork.load(std::memory_order_relaxed))
+    measuredSecondsPerWork.store(perWork, std::memory_order_relaxed);
   if (seconds < kQuickSeconds && launch.request.isRecorded && !variant.hasBeenQuick.exchange(true))
     ++epoch;
 }

@@ -15,6 +15,8 @@ public:
 
   /// Runs the launch with the variant's current code. `chosenAt` is the epoch before its choice.
   Dispatch dispatch(const LaunchFacts &launch, Variant &variant, std::uint32_t chosenAt);
+  /// See LaunchFacts::estimateWork. 0 if it is not known.
+  double secondsPerWork() const { return measuredSecondsPerWork.load(std::memory_order_relaxed); }
   /// Waits until the variant's challenger, if it has one, has been compiled.
   static void awaitChallenger(Variant &variant);
 
@@ -41,6 +43,7 @@ private:
 
   CodeFactory &factory;
   VariantTable &table;
+  std::atomic<double> measuredSecondsPerWork = 0;
   // The compile queue's mutex guards these.
   double secondsRun = 0;
   double secondsInTrials = 0; ///< Compiling challengers, and losing time in their turns.

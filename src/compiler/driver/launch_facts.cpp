@@ -130,7 +130,7 @@ double LaunchFacts::items() const {
 double LaunchFacts::estimateWork() const {
   int64_t trips = kFewestAssumedTrips;
   for (auto [index, slot] : enumerate(signature.arguments))
-    if (steers(index))
+    if (steers(index) && traits.loopBounds[index])
       trips = std::max(trips, SignExtend64(read(slot.offset, slot.size), 8 * slot.size));
   return items() * (traits.fixedWork + traits.workPerTrip * double(trips));
 }

@@ -45,7 +45,6 @@ struct Variant {
   std::atomic<bool> hasBeenQuick = false;        ///< Too quick for every launch to be timed.
   std::atomic<std::uint32_t> timingInterval = 1; ///< One launch in so many is timed.
   std::atomic<std::uint32_t> untimedLaunches = 0;
-  std::atomic<double> secondsPerWork = 0; ///< See LaunchFacts::estimateWork. 0 if it is not known.
 
   // The compile queue's mutex guards the rest.
   std::vector<std::unique_ptr<Code>> codes;

@@ -163,9 +163,10 @@ TEST_F(Background, AnIdleCpuCompilesTheNextKernelWhileTheFirstIsAwaited) {
         for (int attempt = 0; attempt < 100; ++attempt) {
           const std::string next = fmt::format("next{}", attempt);
           const auto program = buildProgram(sumKernel() + sumKernel(next));
+          const auto second = kernelNamed(program, next);
           sums.launch(kernelNamed(program, "f"), kSmall, 3);
           awaitCompiles();
-          sums.launch(kernelNamed(program, next), kSmall, 3);
+          sums.launch(second, kSmall, 3);
           folder.write("name", next);
           std::this_thread::sleep_for(std::chrono::milliseconds(20)); // The timeline is flushed...
           sums.launch(build(sumKernel()), kSmall, 3);                 // ...by the next compile.
