@@ -14,6 +14,8 @@ namespace {
 constexpr unsigned kMaxThreads = 8;
 /// While kernels run, compiling takes at most one CPU in this many, or else just one.
 constexpr unsigned kCpusPerThread = 4;
+/// Until kernels have run for this long after a wait, the program is taken to be starting up.
+constexpr double kWarmUpSeconds = 0.04;
 
 thread_local bool isOwnThread = false;
 
@@ -69,10 +71,20 @@ void CompileQueue::finish(Lock &lock, const std::shared_ptr<CompileJob> &job) {
     startThreads();
   jobEnded.wait(lock, [&] { return job->hasEnded(); });
   waiters -= isWaiter;
-  if (waiters > 0) return;
-  waiting.remove_if([](const std::shared_ptr<CompileJob> &guess) {
-    if (isGuess(guess->urgency)) guess->state = CompileJob::Ended;
-    return guess->hasEnded();
+  if (waiters > 0 || !isWaiter) return;
+  secondsSinceWait = 0;
+  drop([](Urgency urgency) { return urgency == Urgency::Possible; });
+}
+
+void CompileQueue::noteWork(double seconds) {
+  secondsSinceWait += seconds;
+  if (secondsSinceWait > kWarmUpSeconds && waiters == 0) drop(isGuess);
+}
+
+void CompileQueue::drop(bool (*selects)(Urgency)) {
+  waiting.remove_if([&](const std::shared_ptr<CompileJob> &job) {
+    if (selects(job->urgency)) job->state = CompileJob::Ended;
+    return job->hasEnded();
   });
 }
 
@@ -107,7 +119,7 @@ std::shared_ptr<CompileJob> CompileQueue::nextJob() const {
     if (const auto next = std::ranges::find(waiting, urgency, &CompileJob::urgency);
         next != waiting.end())
       return *next;
-  return nullptr;
+  return waiters == 0 && !waiting.empty() ? waiting.front() : nullptr;
 }
 
 void CompileQueue::startThreads() {

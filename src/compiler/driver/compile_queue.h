@@ -24,7 +24,7 @@ class CompileJob {
 public:
   explicit CompileJob(std::function<void()> body) : body(std::move(body)) {}
 
-  /// Also if it never ran: a guess is dropped when no launch waits, and any job in a forked child.
+  /// Also if it never ran: a guess may be dropped, and so is any job in a forked child.
   bool hasEnded() const { return state == Ended; }
 
   std::exception_ptr error; ///< What the body threw.
@@ -61,7 +61,11 @@ public:
   /// Whether a CPU would be left over if one more launch waited for its code.
   bool hasSpareCpu() const { return computeUnits > waiters + 1; }
 
-  /// A guess runs only on a CPU that is idle because a launch waits for its code.
+  /// Says that kernels have run for this long.
+  void noteWork(double seconds);
+
+  /// A guess runs on a CPU that is idle because a launch waits for its code. For kernel objects,
+  /// guesses go on until the program has got to work.
   void submit(std::shared_ptr<CompileJob> job, Urgency urgency);
   /// Runs the job on this thread, unless another has begun it. Then waits for that one.
   void finish(Lock &lock, const std::shared_ptr<CompileJob> &job);
@@ -71,6 +75,7 @@ private:
   void run(Lock &lock, const std::shared_ptr<CompileJob> &job);
   std::shared_ptr<CompileJob> nextJob() const;
   unsigned allowedThreads() const;
+  void drop(bool (*selects)(Urgency));
   void startThreads();
   void serve();
   void forgetParentsJobs();
@@ -78,6 +83,7 @@ private:
   std::mutex mutex;
   std::condition_variable jobEnded;
   std::list<std::shared_ptr<CompileJob>> waiting, running;
+  double secondsSinceWait = 0;
   unsigned computeUnits = 1;
   unsigned threads = 0; ///< Of our own.
   unsigned busyThreads = 0;

@@ -187,7 +187,7 @@ private:
           left -=
               other->orderGuess(shape, longest, expected ? Urgency::Sibling : Urgency::Possible);
     }
-    for (size_t age = expectedKernels.size(); age > 0; --age)
+    for (size_t age = 1; age <= expectedKernels.size(); ++age)
       if (const auto other = expectedKernels[(expectations - age) % expectedKernels.size()].lock())
         other->orderGuess(std::nullopt, longest, Urgency::Expected);
   }

@@ -109,6 +109,7 @@ void KernelTuner::noteTime(const Dispatch &launch, std::span<const std::byte> ar
   variant.launches += launch.tuning.timedFor;
   variant.seconds += together;
   secondsRun += together;
+  CompileQueue::instance().noteWork(together);
   Outcome outcome;
   if (variant.trial) {
     outcome = continueTrial(variant, code, facts, undisturbedSeconds(launch, time));
