@@ -10,7 +10,30 @@
 using namespace llvm;
 
 namespace trefoil::compiler {
+
+// These name every field, so that they stop compiling when one is added.
+
+static void transfer(auto &stream, KnownArgument &known) {
+  auto &[offset, bytes, value, isFormat] = known;
+  stream(offset, bytes, value, isFormat);
+}
+
+static void transfer(auto &stream, Specialization &facts) {
+  auto &[localSize, ownTiles, globalSize, globalSizeMultiple, gangRoom, arguments, uniformGroups,
+         zeroOffset, smallRange, smallBuffers, disjointBuffers, effort, subGroupSize, inLockStep,
+         inWarps] = facts;
+  Size3 local = localSize.value_or(Size3{});
+  for (unsigned d = 0; d < 3; ++d)
+    stream(local[d], globalSize[d], globalSizeMultiple[d], gangRoom[d]);
+  if (local[0] != 0) localSize = local;
+  stream(ownTiles, arguments, uniformGroups, zeroOffset, smallRange, smallBuffers, disjointBuffers,
+         effort, subGroupSize, inLockStep, inWarps);
+}
+
 namespace {
+
+/// Of the variants of one kernel that the cache lists.
+constexpr size_t kMaxListedVariants = 32;
 
 template <typename T> std::string bytesOf(const T &value) {
   static_assert(std::is_trivially_copyable_v<T>);
@@ -41,20 +64,7 @@ CompiledCode decode(StringRef bytes) {
   return code;
 }
 
-// These two name every field, so that they stop compiling when one is added.
-
-void addToKey(ByteWriter &key, Specialization facts) {
-  auto &[localSize, ownTiles, globalSize, globalSizeMultiple, gangRoom, arguments, uniformGroups,
-         zeroOffset, smallRange, smallBuffers, disjointBuffers, effort, subGroupSize, inLockStep,
-         inWarps] = facts;
-  for (const Size3 &size : {localSize.value_or(Size3{}), globalSize, globalSizeMultiple, gangRoom})
-    key.bytes += bytesOf(size);
-  key(ownTiles, uniformGroups, zeroOffset, smallRange, smallBuffers, disjointBuffers, effort,
-      subGroupSize, inLockStep, inWarps, arguments.size());
-  for (auto &[offset, bytes, value, isFormat] : arguments)
-    key(offset, bytes, value, isFormat);
-}
-
+// It names every field, so that it stops compiling when one is added.
 void addToKey(ByteWriter &key, const CompilerSettings &settings) {
   // The others reach the code only through the facts, the wishes and the target, or not at all.
   const auto &[vectorWidth, effort, plans, trials, cpu, cacheDirectory, cacheBytes, dumpDirectory,
@@ -156,6 +166,24 @@ std::unique_ptr<LoadedObject> CodeFactory::load(const CompiledCode &code) const 
   return object;
 }
 
+std::vector<Specialization> CodeFactory::listVariants() const {
+  std::vector<Specialization> variants;
+  if (const std::optional<std::string> found = find("variants" + codeKey({}, usersWishes)))
+    ByteReader{*found}(variants);
+  return variants;
+}
+
+// Of two writers at the same moment, one may be lost. Its code is then found by its facts alone.
+void CodeFactory::addToList(const Specialization &facts) const {
+  std::vector<Specialization> variants = listVariants();
+  if (is_contained(variants, facts)) return;
+  if (variants.size() == kMaxListedVariants) variants.pop_back();
+  variants.insert(variants.begin(), facts);
+  ByteWriter writer;
+  writer(variants);
+  store("variants" + codeKey({}, usersWishes), writer.bytes);
+}
+
 std::optional<std::string> CodeFactory::findTrials(const Specialization &facts) const {
   return find(trialsKey(facts));
 }
@@ -168,7 +196,7 @@ std::string CodeFactory::keyOf(const Specialization &facts, const PlanWishes &wi
   ByteWriter key;
   key(std::string(signature.name), wishes.toText(), std::string(toolchain.target.cpu),
       std::string(toolchain.target.features));
-  addToKey(key, facts);
+  key(Specialization(facts));
   return std::move(key.bytes);
 }
 

@@ -38,6 +38,10 @@ public:
   CompiledCode compile(const Specialization &facts, const PlanWishes &wishes);
   std::unique_ptr<LoadedObject> load(const CompiledCode &code) const;
 
+  /// The facts of variants that the cache may hold, the latest first.
+  std::vector<Specialization> listVariants() const;
+  void addToList(const Specialization &facts) const;
+
   /// What trials have found among the plans that meet the user's wishes.
   std::optional<std::string> findTrials(const Specialization &facts) const;
   void storeTrials(const Specialization &facts, llvm::StringRef results) const;

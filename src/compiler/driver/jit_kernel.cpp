@@ -121,11 +121,16 @@ private:
   /// An earlier process may have earned better code than this launch would.
   void loadFromCache(Lock &lock, const LaunchFacts &launch) {
     const Assumptions assumptions = table.assumptions();
-    const Specialization tuned = assumptions.tuned(launch.exactFacts());
-    const Specialization general = assumptions.general(launch);
-    const Effort effort = effortFor(launch);
-    if ((effort == Effort::High || !isPatient()) && table.loadFromCache(lock, tuned)) return;
-    if (effort == Effort::Normal || !isPatient()) table.loadFromCache(lock, general);
+    if (isPatient()) {
+      table.loadFromCache(lock, factsFor(launch, assumptions));
+    } else if (!table.loadFromCache(lock, assumptions.tuned(launch.exactFacts()))) {
+      table.inherit(lock, launch);
+    }
+  }
+
+  Specialization factsFor(const LaunchFacts &launch, const Assumptions &assumptions) const {
+    return effortFor(launch) == Effort::High ? assumptions.tuned(launch.exactFacts())
+                                             : assumptions.general(launch);
   }
 
   /// A job that has been ordered, and gives what the launch lacks.
@@ -158,10 +163,7 @@ private:
   /// Null if there is nothing better to be had now.
   std::shared_ptr<CompileJob> orderBetter(const LaunchFacts &launch, bool waits) {
     if (!waits && table.findOrder([](const auto &) { return true; })) return nullptr;
-    const Assumptions assumptions = table.assumptions();
-    const Specialization facts = effortFor(launch) == Effort::High
-                                     ? assumptions.tuned(launch.exactFacts())
-                                     : assumptions.general(launch);
+    const Specialization facts = factsFor(launch, table.assumptions());
     if (table.knows(facts)) return nullptr;
     std::shared_ptr<CompileJob> job = table.order(facts);
     if (!waits) queue().submit(job, Urgency::Needed);

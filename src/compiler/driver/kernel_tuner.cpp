@@ -153,7 +153,7 @@ void KernelTuner::review(Variant &variant) {
   // A value that only one launch had, perhaps to warm up, has not shown that it keeps changing.
   const Assumptions assumptions = table.assumptions(/*fewestLaunches=*/2);
   Specialization wanted = variant.tally.take();
-  if (variant.facts.effort == Effort::High) {
+  if (variant.facts.effort == Effort::High && !variant.isInherited) {
     const Specialization common = std::exchange(wanted, variant.facts);
     for (auto flag : kSpecializationFlags)
       wanted.*flag = common.*flag;

@@ -37,6 +37,8 @@ struct Trial {
 
 struct Variant {
   const Specialization facts;
+  /// It was made for the launches of another process, and so says nothing of what changes in this.
+  bool isInherited = false;
 
   // Launches use these without a lock.
   std::atomic<Variant *> next = nullptr; ///< In the order of falling rank.

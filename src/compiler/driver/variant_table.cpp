@@ -35,7 +35,8 @@ Assumptions VariantTable::assumptions(uint64_t fewestLaunches) {
   forgetEndedOrders();
   Assumptions result{ownTraits, factory.toolchain.target.naturalWidth()};
   for (const std::unique_ptr<Variant> &variant : variants)
-    if (variant->launches >= fewestLaunches) result.earlier.push_back(&variant->facts);
+    if (variant->launches >= fewestLaunches && !variant->isInherited)
+      result.earlier.push_back(&variant->facts);
   for (const Order &order : orders)
     if (!order.job->hasEnded()) result.earlier.push_back(&order.facts);
   return result;
@@ -77,6 +78,7 @@ std::shared_ptr<CompileJob> VariantTable::order(const Specialization &facts) {
   std::shared_ptr<CompileJob> job = makeJob([this, facts] {
     std::unique_ptr<Variant> variant =
         makeVariant(facts, factory.compile(facts, factory.usersWishes));
+    factory.addToList(facts);
     const CompileQueue::Lock lock = CompileQueue::instance().lock();
     add(variant);
   });
@@ -85,14 +87,30 @@ std::shared_ptr<CompileJob> VariantTable::order(const Specialization &facts) {
   return job;
 }
 
-bool VariantTable::loadFromCache(CompileQueue::Lock &lock, const Specialization &facts) {
+bool VariantTable::loadFromCache(CompileQueue::Lock &lock, const Specialization &facts,
+                                 bool isInherited) {
   lock.unlock();
   std::optional<CompiledCode> found = factory.findCode(facts, factory.usersWishes);
   std::unique_ptr<Variant> variant = found ? makeVariant(facts, std::move(*found)) : nullptr;
-  if (found) factory.forgetSharedSteps();
+  if (variant) {
+    variant->isInherited = isInherited;
+    factory.forgetSharedSteps();
+  }
   lock.lock();
   if (variant) add(variant);
   return found.has_value();
+}
+
+void VariantTable::inherit(CompileQueue::Lock &lock, const LaunchFacts &launch) {
+  lock.unlock();
+  std::vector<Specialization> listed = factory.listVariants();
+  erase_if(listed, [&](const Specialization &facts) {
+    return !launch.satisfies(facts) || launch.outgrows(facts);
+  });
+  std::ranges::sort(listed, std::greater(), rankOf);
+  lock.lock();
+  for (const Specialization &facts : listed)
+    if (loadFromCache(lock, facts, /*isInherited=*/true)) return;
 }
 
 std::unique_ptr<Variant> VariantTable::makeVariant(const Specialization &facts,

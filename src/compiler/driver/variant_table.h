@@ -41,7 +41,10 @@ public:
   /// Lets the variants that have failed to compile be ordered again.
   void forgetFailures();
   /// Adds the variant if the kernel cache has its code.
-  bool loadFromCache(CompileQueue::Lock &lock, const Specialization &facts);
+  bool loadFromCache(CompileQueue::Lock &lock, const Specialization &facts,
+                     bool isInherited = false);
+  /// Adds the best variant in the cache that suits the launch, if there is one.
+  void inherit(CompileQueue::Lock &lock, const LaunchFacts &launch);
   /// The job adds the variant. The caller must submit it, or finish it.
   std::shared_ptr<CompileJob> order(const Specialization &facts);
   /// An order whose job has not ended, or null.

@@ -24,7 +24,7 @@ constexpr double kMaskPenalty = 0.12;
 /// What remains of a miss if the line is still in the second-level cache.
 constexpr double kNearMiss = 0.25;
 /// For each doubling of the code: always, and beyond what the CPU keeps decoded.
-constexpr double kSizePenalty = 0.02, kDecodingPenalty = 0.15;
+constexpr double kSizePenalty = 0.03, kDecodingPenalty = 0.15;
 
 bool takesLanesInTurn(const ControlNode &loop) {
   return any_of(*loop.block, [](const Instruction &instruction) {
@@ -165,8 +165,8 @@ double CostModel::missesOf(const Access &access, const Plan &plan) const {
     if (!access.isAdjacentBetweenRows) return lines * (evicts ? 2 : 1) * kNearMiss;
     return lines * (plan.narrowTiles ? returning : kNearMiss) / plan.rows;
   }
-  // The misses of a gather overlap.
-  if (access.how.kind == MemoryAccess::Scattered) return 1;
+  // The misses of a gather overlap, but all that follows waits for the last.
+  if (access.how.kind == MemoryAccess::Scattered) return 2;
   if (access.how.kind != MemoryAccess::Span && width > 1) return 0;
 
   // One miss starts a run of adjacent lines, which come more cheaply.
@@ -204,6 +204,9 @@ void CostModel::estimate(Plan &plan) const {
   SmallVector<double> saved(bodies.size());
   double cycles = 0;
   for (const Access &access : accesses) {
+    // What no loop repeats is seldom in the first-level cache, whatever the plan.
+    if (access.body == 0 && (access.how.kind == MemoryAccess::Span || width == 1))
+      cycles += costs.streamedByte * width * plan.rows * double(bytesOf(*access.instruction));
     saved[access.body] += savedByMerging(access, plan.rows);
     cycles += costs.miss * access.frequency * (access.differsByRow ? plan.rows : 1) *
               missesOf(access, plan);

@@ -82,7 +82,9 @@ double accessCycles(const Instruction &access, const MemoryAccess &how, unsigned
   const double shuffles = type->isVectorTy() ? transposition : 0;
   double scattered = width * (isa<LoadInst>(access) ? costs.gatherLane : costs.scatterLane);
   scattered = merged > 1 && how.isNear ? scattered / merged + transposition : scattered + shuffles;
-  if (shapes.of(getLoadStorePointerOperand(&access)).kind == Shape::Computed) return scattered;
+  // That such lanes are contiguous is a guess, which holds about every other time.
+  if (shapes.of(getLoadStorePointerOperand(&access)).kind == Shape::Computed)
+    return scattered / 2 + costs.memory * registers;
 
   const double check =
       how.needsCheck ? 4 * costs.vector * registers + scattered * width / kItemsBetweenEdges : 0;

@@ -23,7 +23,7 @@ struct CpuCosts {
   double scatterLane = 2.5;
   double laneLoop = 2.5; ///< The overhead for each lane of what runs lane by lane.
   double atomic = 10;
-  double spill = 2.5; ///< A register's way to the stack and back.
+  double spill = 2.7; ///< A register's way to the stack and back.
 
   double loadLatency = 5;
   double floatLatency = 3;
@@ -36,6 +36,7 @@ struct CpuCosts {
 
   /// For a line that no prefetcher foresees. Such misses overlap, so this is below their latency.
   double miss = 12;
+  double streamedByte = 0.1; ///< For a line that one does.
   /// The lines that the prefetchers can follow side by side.
   unsigned streams = 16;
   unsigned lineBytes = 64;

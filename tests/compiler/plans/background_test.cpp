@@ -155,6 +155,20 @@ TEST_F(Background, OneSmallLaunchInPlaceLeavesLaterOnesTheirDisjointBuffers) {
   }
 }
 
+TEST_F(Background, TheNextProcessStartsWithCodeThatWasTunedForAChangingScalar) {
+  inChild({{"TREFOIL_CACHE", "on"}, {"TREFOIL_TUNE", "off"}}, [&] {
+    Sums sums;
+    const auto kernel = build(sumKernel());
+    EXPECT_TRUE(eventually([&, n = 0]() mutable {
+      sums.launch(kernel, kSmall, 20 + ++n % 50);
+      return hasUsedHighEffort();
+    }));
+  });
+  inChild({{"TREFOIL_CACHE", "on"}}, [&] { Sums().launch(build(sumKernel()), kSmall, 7); });
+  EXPECT_EQ(variants().size(), 1);
+  EXPECT_TRUE(hasUsedHighEffort());
+}
+
 TEST_F(Background, AnIdleCpuCompilesTheNextKernelWhileTheFirstIsAwaited) {
   traced(
       [&] {
