@@ -205,7 +205,7 @@ void CostModel::estimate(Plan &plan) const {
   double cycles = 0;
   for (const Access &access : accesses) {
     // What no loop repeats is seldom in the first-level cache, whatever the plan.
-    if (access.body == 0 && (access.how.kind == MemoryAccess::Span || width == 1))
+    if (access.body == 0 && (access.how.kind != MemoryAccess::Single || width == 1))
       cycles += costs.streamedByte * width * plan.rows * double(bytesOf(*access.instruction));
     saved[access.body] += savedByMerging(access, plan.rows);
     cycles += costs.miss * access.frequency * (access.differsByRow ? plan.rows : 1) *
