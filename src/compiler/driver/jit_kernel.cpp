@@ -19,7 +19,7 @@ class JitKernel;
 using Siblings = std::vector<std::weak_ptr<JitKernel>>;
 using Lock = CompileQueue::Lock;
 
-/// The latest kernels that have a kernel object but no code. The compile queue's mutex guards it.
+/// The kernels that last got their first kernel object. The compile queue's mutex guards it.
 constinit std::array<std::weak_ptr<JitKernel>, 16> expectedKernels;
 constinit size_t expectations = 0;
 
