@@ -23,8 +23,11 @@ constexpr double kOperationsBetweenSpills = 12;
 constexpr double kMaskPenalty = 0.12;
 /// What remains of a miss if the line is still in the second-level cache.
 constexpr double kNearMiss = 0.25;
-/// For each doubling of the code: always, and beyond what the CPU keeps decoded.
-constexpr double kSizePenalty = 0.03, kDecodingPenalty = 0.15;
+/// For each doubling of the code: beyond the window, and beyond what the CPU keeps decoded.
+constexpr double kSizePenalty = 0.03, kDecodingPenalty = 0.18;
+/// For an access behind a branch, with each doubling of a gang beyond one register: more gangs have
+/// lanes on both sides, and need masks.
+constexpr double kMixingPenalty = 0.2;
 
 bool takesLanesInTurn(const ControlNode &loop) {
   return any_of(*loop.block, [](const Instruction &instruction) {
@@ -92,7 +95,11 @@ void CostModel::addBlock(const BasicBlock &block) {
     body.cycles[isOwn] += frequency * cycles;
     if (cycles == 0) continue;
     const bool isWide = width > 1 && !layout.shapes.isUniform(&instruction);
-    body.operations[isOwn] += isWide ? std::min(cycles / costs.vector, double(width)) : 1;
+    // An access may take an operation for each lane. Slow arithmetic is still one for a register.
+    const double most = instruction.mayReadOrWriteMemory()
+                            ? width
+                            : registersFor(instruction.getType(), width, profile);
+    body.operations[isOwn] += isWide ? std::min(cycles / costs.vector, most) : 1;
   }
 }
 
@@ -107,6 +114,8 @@ double CostModel::addAccess(const Instruction &access, bool differsByRow) {
     const unsigned merged =
         isUnrolled ? kRowWalkUnrolling : profile.runLengths.lookup_or(&access, 1);
     cycles = accessCycles(access, how, merged, layout.shapes, width, profile);
+    if (isContiguous(how) && layout.shapes.control().isUnderDivergence(block))
+      cycles *= 1 + kMixingPenalty * Log2_64(divideCeil(width, profile.target.naturalWidth()));
   }
   if (getLoadStoreAddressSpace(&access) != kGlobal) return cycles;
   const bool isAdjacent =
@@ -168,6 +177,9 @@ double CostModel::missesOf(const Access &access, const Plan &plan) const {
   // The misses of a gather overlap, but all that follows waits for the last.
   if (access.how.kind == MemoryAccess::Scattered) return 2;
   if (access.how.kind != MemoryAccess::Span && width > 1) return 0;
+  // Such lanes are a gather about every other time.
+  if (layout.shapes.of(getLoadStorePointerOperand(access.instruction)).kind == Shape::Computed)
+    return 1 + (access.body == 0 ? 0 : width * kNearMiss);
 
   // One miss starts a run of adjacent lines, which come more cheaply.
   const double lines = std::sqrt(std::max(width * bytes / costs.lineBytes, 1.0)) / run;
@@ -220,7 +232,7 @@ void CostModel::estimate(Plan &plan) const {
   }
   if (width > 1)
     cycles *= 1 + kSizePenalty * std::log2(1 + plan.codeSize / costs.window) +
-              kDecodingPenalty * std::log2(std::max(plan.codeSize / costs.decodedOperations, 1.0));
+              kDecodingPenalty * std::log2(1 + plan.codeSize / costs.decodedOperations);
   if (!plan.alwaysFull)
     cycles *= 1 + kMaskPenalty * Log2_64(2 * divideCeil(width, profile.target.naturalWidth()));
   plan.cyclesPerItem = cycles / (width * plan.rows);

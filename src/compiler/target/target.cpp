@@ -26,7 +26,17 @@ std::string hostFeatures(bool withPresent) {
   for (const auto &feature : sys::getHostCPUFeatures())
     if (withPresent || !feature.getValue())
       features.push_back((feature.getValue() ? "+" : "-") + feature.getKey().str());
-  sort(features); // The string is part of cache keys.
+  sort(features); // Later ones override what earlier ones imply, so the order must not vary.
+  return join(features, ",");
+}
+
+/// Those that the CPU's name does not imply. LLVM reads them several times in each compile, and a
+/// full list takes a few percent of the time.
+std::string unusualFeatures(const MCSubtargetInfo &actual, const MCSubtargetInfo &usual) {
+  std::vector<std::string> features;
+  for (const SubtargetFeatureKV &feature : actual.getAllProcessorFeatures())
+    if (const bool has = actual.hasFeature(feature.Value); has != usual.hasFeature(feature.Value))
+      features.push_back((has ? "+" : "-") + std::string(feature.Key));
   return join(features, ",");
 }
 
@@ -61,7 +71,9 @@ Target Target::describe(const std::string &triple, const std::string &cpu,
     throw CompileError("'" + cpu + "' is not the name of a CPU of " + triple);
   info.reset(backEnd.createMCSubtargetInfo(Triple(triple), cpu, features));
 
-  Target target{.triple = triple, .cpu = cpu, .features = features};
+  const std::unique_ptr<MCSubtargetInfo> usual(
+      backEnd.createMCSubtargetInfo(Triple(triple), cpu, ""));
+  Target target{.triple = triple, .cpu = cpu, .features = unusualFeatures(*info, *usual)};
   if (Triple(triple).isX86()) describeX86(target, *info);
   if (Triple(triple).isAArch64()) {
     target.vectorRegisters = 32;
