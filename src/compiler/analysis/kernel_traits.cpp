@@ -10,6 +10,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/StructuralHash.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 
 using namespace llvm;
 
@@ -24,13 +25,18 @@ void countWork(const BasicBlock &block, LoopWalks &walks, KernelTraits &traits) 
   auto work = double(block.size());
   for (const Instruction &instruction : block)
     if (const Function *math = sharedMathCalledBy(instruction)) work += math->getInstructionCount();
+  uint64_t size = block.size();
   bool lengthIsOpen = false;
   for (const Loop *loop = walks.loops.getLoopFor(&block); loop; loop = loop->getParentLoop()) {
-    if (unsigned trips = walks.evolution.getSmallConstantTripCount(loop))
+    if (unsigned trips = walks.evolution.getSmallConstantTripCount(loop)) {
       work *= trips;
-    else if (std::exchange(lengthIsOpen, true))
+      if (hasUnrollTransformation(loop) == TM_ForcedByUser)
+        size = std::min<uint64_t>(size * trips, kHugeKernel);
+    } else if (std::exchange(lengthIsOpen, true)) {
       work *= kAssumedInnerTrips;
+    }
   }
+  traits.size += size;
   (lengthIsOpen ? traits.workPerTrip : traits.fixedWork) += work;
 }
 
@@ -88,8 +94,7 @@ KernelTraits findTraits(Function &kernel) {
   KernelTraits traits;
   traits.cooperates = usesLocalMemory(kernel);
   traits.fingerprint = StructuralHash(kernel, /*DetailedHash=*/true);
-  traits.size = kernel.getInstructionCount();
-  traits.isHuge = traits.size > kHugeKernel;
+  traits.isHuge = kernel.getInstructionCount() > kHugeKernel;
   for (const BasicBlock &block : kernel) {
     countWork(block, walks, traits);
     for (const Instruction &instruction : block)

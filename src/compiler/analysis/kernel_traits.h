@@ -29,7 +29,7 @@ struct KernelTraits {
   std::uint64_t inlinedSize = 0;
   /// A hash of its instructions, which source lines and other kernels do not change.
   std::uint64_t fingerprint = 0;
-  std::uint64_t size = 0; ///< In instructions.
+  std::uint64_t size = 0; ///< In instructions, with the loops unrolled that ask for it.
   // A rough count of the instructions that one work-item runs.
   double fixedWork = 0;
   double workPerTrip = 0; ///< For each iteration of the loops whose length is not a constant.
