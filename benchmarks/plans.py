@@ -89,7 +89,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=0.1, help="for each timing")
     parser.add_argument("--limit", type=float, default=30, help="seconds for trials to settle")
     parser.add_argument("--rounds", type=int, default=3)
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     names = subprocess.run([options.benchmark, "--list", *options.workloads], check=True,
                            text=True, stdout=subprocess.PIPE).stdout.split()
 
