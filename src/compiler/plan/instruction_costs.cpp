@@ -15,6 +15,9 @@ namespace {
 
 /// A guessed stride fails in the gangs that hold an edge, as where a coordinate is clamped.
 constexpr double kItemsBetweenEdges = 256;
+/// Where each lane has a load of its own, more addresses and values than this go through the stack.
+constexpr unsigned kLanesInFlight = 32;
+constexpr double kSpilledLanesPenalty = 1.5;
 
 bool isFree(const Instruction &instruction) {
   return isa<PHINode, FreezeInst, AllocaInst, LifetimeIntrinsic, AddrSpaceCastInst, BitCastInst>(
@@ -81,6 +84,9 @@ double accessCycles(const Instruction &access, const MemoryAccess &how, unsigned
   const double transposition = 3 * costs.vector * registers;
   const double shuffles = type->isVectorTy() ? transposition : 0;
   double scattered = width * (isa<LoadInst>(access) ? costs.gatherLane : costs.scatterLane);
+  const bool isOneInstruction = profile.target.hasGathers && !type->isVectorTy() &&
+                                access.getDataLayout().getTypeStoreSize(type) >= 4;
+  if (!isOneInstruction && width > kLanesInFlight) scattered *= kSpilledLanesPenalty;
   scattered = merged > 1 && how.isNear ? scattered / merged + transposition : scattered + shuffles;
   // That such lanes are contiguous is a guess, which holds about every other time.
   if (shapes.of(getLoadStorePointerOperand(&access)).kind == Shape::Computed)
