@@ -5,6 +5,7 @@
 #include "compiler/jit/half_lowering.h"
 
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
@@ -163,6 +164,26 @@ void boundBlocks(Function &function) {
                          GlobalValue::AvailableExternallyLinkage, table, "parts"));
 }
 
+/// LLVM 22 folds a masked load into an operation under the same mask, and may later take it out
+/// again without the mask. An empty `asm` hides that the two masks are the same.
+void keepLoadsMasked(Function &function) {
+  for (Instruction &load : instructions(function)) {
+    if (!isMaskedLoad(&load)) continue;
+    Use &mask = load.getOperandUse(1);
+    const unsigned lanes = cast<FixedVectorType>(mask->getType())->getNumElements();
+    if (lanes > 64 || isa<Constant>(mask) || none_of(mask->users(), IsaPred<SelectInst>)) continue;
+    IRBuilder<> builder(&load);
+    Type *exact = builder.getIntNTy(lanes),
+         *whole = builder.getIntNTy(std::max(bit_ceil(lanes), 8U));
+    CallInst *copy =
+        builder.CreateCall(InlineAsm::get(FunctionType::get(whole, whole, false), "", "=k,0",
+                                          /*hasSideEffects=*/false),
+                           builder.CreateZExt(builder.CreateBitCast(mask, exact), whole));
+    copy->setDoesNotAccessMemory();
+    mask = builder.CreateBitCast(builder.CreateTrunc(copy, exact), mask->getType());
+  }
+}
+
 } // namespace
 
 void shieldMaskedLoads(Function &function) {
@@ -189,7 +210,10 @@ void lowerForTarget(Function &function, const Target &target) {
   freezeVariableIndices(function);
   keepJoinedLoadsApart(function, target);
   boundBlocks(function);
-  if (!target.hasMaskRegisters) MaskWidener().run(function);
+  if (target.hasMaskRegisters)
+    keepLoadsMasked(function);
+  else
+    MaskWidener().run(function);
 }
 
 } // namespace trefoil::compiler
