@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 #include <sys/wait.h>
 
+#include <malloc.h>
+
 namespace trefoil::test {
 namespace {
 
@@ -44,6 +46,7 @@ struct LoadedCode : ProgramTest {
 
 TEST_F(LoadedCode, ThousandsOfProgramsTakeFewMappingsAndGiveThemBack) {
   withCache([] {
+    mallopt(M_ARENA_MAX, 1); // A worker that starts late would map 64 MiB of its own.
     const std::string binary = counterBinary();
     startCounter(binary);
     std::vector<Program> programs(programCount());
