@@ -1,5 +1,7 @@
 #include "compiler/driver/compile_queue.h"
 
+#include "compiler/support/compiler_thread.h"
+
 #include <algorithm>
 #include <cfenv>
 #include <csignal>
@@ -21,13 +23,10 @@ thread_local bool isOwnThread = false;
 
 bool isGuess(Urgency urgency) { return urgency != Urgency::Needed && urgency != Urgency::Fallback; }
 
-/// The application's signals belong on the application's threads.
 void startWithoutSignals(std::function<void()> body) {
-  sigset_t all, previous;
-  sigfillset(&all);
-  for (int fault : {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS})
-    sigdelset(&all, fault);
-  pthread_sigmask(SIG_SETMASK, &all, &previous);
+  const sigset_t blocked = asynchronousSignals();
+  sigset_t previous;
+  pthread_sigmask(SIG_SETMASK, &blocked, &previous);
   const std::unique_ptr<sigset_t, void (*)(sigset_t *)> restore(
       &previous, [](sigset_t *mask) { pthread_sigmask(SIG_SETMASK, mask, nullptr); });
   std::thread thread(std::move(body));

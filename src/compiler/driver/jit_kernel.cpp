@@ -162,7 +162,7 @@ private:
 
   /// Null if there is nothing better to be had now.
   std::shared_ptr<CompileJob> orderBetter(const LaunchFacts &launch, bool waits) {
-    if (!waits && table.findOrder([](const auto &) { return true; })) return nullptr;
+    if (!waits && table.hasOpenOrder()) return nullptr;
     const Specialization facts = factsFor(launch, table.assumptions());
     if (table.knows(facts)) return nullptr;
     std::shared_ptr<CompileJob> job = table.order(facts);
@@ -215,7 +215,7 @@ private:
     const bool isGuessable = facts.arguments.empty() && traits().size <= longest &&
                              (request.localSize || shape || !traits().observesGroups) &&
                              !needsOneVariant(traits()) && !isPatient();
-    if (table.size() > 0 || table.findOrder([](const auto &) { return true; })) return;
+    if (table.size() > 0 || table.hasOpenOrder()) return;
     if (isGuessable) return queue().finish(lock, table.order(facts));
     lock.unlock();
     factory.forgetSharedSteps();

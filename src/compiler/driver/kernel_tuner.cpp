@@ -146,7 +146,7 @@ void KernelTuner::review(Variant &variant) {
   const double due =
       std::max(2 * variant.secondsAtReview,
                kShareBeforeReview * expectedCompileSeconds(*table.traits(), &variant));
-  if (variant.seconds < due || table.findOrder([](const auto &) { return true; })) return;
+  if (variant.seconds < due || table.hasOpenOrder()) return;
   variant.secondsAtReview = variant.seconds;
   table.forgetFailures(); // Memory may have been short, and reviews become ever rarer.
 

@@ -49,6 +49,9 @@ public:
   std::shared_ptr<CompileJob> order(const Specialization &facts);
   /// An order whose job has not ended, or null.
   const Order *findOrder(llvm::function_ref<bool(const Order &)> selects);
+  bool hasOpenOrder() {
+    return findOrder([](const Order &) { return true; });
+  }
 
   /// A job that runs `body` while the owner lives.
   std::shared_ptr<CompileJob> makeJob(std::function<void()> body) const;

@@ -57,7 +57,8 @@ void *runJob(void *argument) {
   return nullptr;
 }
 
-/// The application's signals belong on the application's threads.
+} // namespace
+
 sigset_t asynchronousSignals() {
   sigset_t signals;
   sigfillset(&signals);
@@ -65,8 +66,6 @@ sigset_t asynchronousSignals() {
     sigdelset(&signals, fault);
   return signals;
 }
-
-} // namespace
 
 void abandonJob(std::exception_ptr error) {
   const JobMemory *memory = JobMemory::current();

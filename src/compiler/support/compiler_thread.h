@@ -3,6 +3,7 @@
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
+#include <csignal>
 #include <exception>
 #include <optional>
 #include <type_traits>
@@ -10,6 +11,9 @@
 namespace trefoil::compiler {
 
 class BlockLedger;
+
+/// What the compiler's threads block: the application's signals belong on its own threads.
+sigset_t asynchronousSignals();
 
 /// Runs `job` on a large stack and in the default floating-point environment, and waits for it.
 /// Rethrows what the job throws. A fatal error inside LLVM becomes a CompileError.
