@@ -157,15 +157,17 @@ void addRegistration(CLI::App &parent, Action &action, RegistrationOptions &opti
         ->option_text("FOLDER")
         ->check(requireName)
         ->excludes(machine);
+    app.footer("The file is trefoil.icd. Its folder is $CONDA_PREFIX/etc/OpenCL/vendors in an\n"
+               "active conda environment, and otherwise /etc/OpenCL/vendors, which needs sudo.");
     app.callback([&, function] { action = [&, function] { return function(options); }; });
   };
   add("register", "Let all programs of the active conda environment or the machine find the driver",
       registerDriver);
-  add("unregister", "Undo that", unregisterDriver);
+  add("unregister", "Remove the file that `trefoil register` wrote", unregisterDriver);
 }
 
 void addManual(CLI::App &parent, Action &action) {
-  parent.add_subcommand("manual", "Print the manual page, for man -l -")->callback([&] {
+  parent.add_subcommand("manual", "Print the manual page, for `man -l -`")->callback([&] {
     action = [&] { return std::fputs(manualPage(parent).c_str(), stdout) < 0 ? kCannotRun : 0; };
   });
 }
