@@ -4,6 +4,7 @@
 #include "contract/kernel_abi.h"
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace trefoil {
@@ -51,6 +52,8 @@ struct ChainCommand {
   std::uint64_t transferBytes = 0;
   std::uint64_t newBytes = 0;            ///< Of the buffers that a launch is the first to name.
   std::uint64_t expectedNanoseconds = 0; ///< Of all threads together.
+  /// Why it is kept out of chains, as the end of a sentence about it. Empty if it is not.
+  std::string_view refusal;
 };
 
 /// Why two neighbours are not in one chain.

@@ -159,6 +159,8 @@ public:
   /// Null if the source's first command is to run by itself. A chain with phases is ready to run:
   /// the operands that need pages have them.
   virtual std::shared_ptr<Chain> planChain(ChainSource &source) = 0;
+  /// For the report, of two commands that `planChain` never sees together.
+  virtual void explainObstacle(const Obstacle &obstacle) = 0;
 };
 
 /// The library's one exported function. The compiler that it returns lives until the process ends.

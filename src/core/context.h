@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/chains/overtaken_work.h"
+#include "core/chains/passed_work.h"
 #include "core/device.h"
 #include "core/memory/allocation_users.h"
 #include "core/memory/allocations.h"

@@ -14,6 +14,7 @@ public:
 
   /// See Compiler::planChain.
   std::shared_ptr<Chain> plan(ChainSource &source);
+  void explainObstacle(const Obstacle &obstacle);
 
 private:
   class PlannedChain;
@@ -32,7 +33,6 @@ private:
   std::shared_ptr<Chain> decide(const Members &members, StagedChain staged);
   /// Gives the first verdict when it is reached.
   std::optional<Contest::Verdict> note(Record &record, bool wasFused, double bytes, double seconds);
-  void explainObstacle(const Obstacle &obstacle);
 
   const Toolchain &toolchain;
   DerivedCodes codes;

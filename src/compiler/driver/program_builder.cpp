@@ -132,6 +132,10 @@ public:
     return nullptr; // Code from the cache could not be loaded.
   }
 
+  void explainObstacle(const Obstacle &obstacle) override {
+    if (planner) planner->explainObstacle(obstacle);
+  }
+
 private:
   const Toolchain &toolchain() const {
     if (const auto *cause = std::get_if<std::string>(&state)) throw CompileError(*cause);

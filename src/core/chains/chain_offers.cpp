@@ -15,6 +15,21 @@ constexpr std::uint64_t kShortestNanoseconds = 30'000;
 constexpr std::uint64_t kMostNanosecondsPerByte = 2;
 constexpr std::uint64_t kClearedBytesPerNanosecond = 8;
 
+std::string_view whyNotOffered(const ChainCommand &command) {
+  // Such work is more than its groups.
+  if (command.kernel && command.dispatch.mayTrap)
+    return "may trap or fail an assertion; build it without those";
+  if (command.kernel && command.kernel->signature().enqueuesKernels) return "enqueues kernels";
+  std::uint64_t bytes = 0;
+  for (const Operand &operand : command.operands)
+    if (operand.bytes != MemoryExtent::kUnknown) bytes += operand.bytes;
+  if (fusionSetting() == Fusion::Always) return {};
+  if (command.expectedNanoseconds < kShortestNanoseconds) return "is too brief to gain";
+  if (command.expectedNanoseconds / kMostNanosecondsPerByte > bytes)
+    return "spends its time on arithmetic, and would gain little";
+  return {};
+}
+
 } // namespace
 
 Fusion fusionSetting() {
@@ -35,32 +50,18 @@ bool makesTemporary(const ChainCommand &command) {
   return command.newBytes >= runtime::Storage::kSmallestMapped || fusionSetting() == Fusion::Always;
 }
 
-std::string_view whyNotOffered(const ChainCommand &command) {
-  // Such work is more than its groups.
-  if (command.kernel && command.dispatch.mayTrap)
-    return "may trap or fail an assertion; build it without those";
-  if (command.kernel && command.kernel->signature().enqueuesKernels) return "enqueues kernels";
-  std::uint64_t bytes = 0;
-  for (const Operand &operand : command.operands)
-    if (operand.bytes != MemoryExtent::kUnknown) bytes += operand.bytes;
-  if (fusionSetting() == Fusion::Always) return {};
-  if (command.expectedNanoseconds < kShortestNanoseconds) return "is too brief to gain";
-  if (command.expectedNanoseconds / kMostNanosecondsPerByte > bytes)
-    return "spends its time on arithmetic, and would gain little";
-  return {};
-}
-
 void offerForChains(runtime::Work &work, ChainCommand command) {
   command.expectedNanoseconds =
       work.expectedNanoseconds() + command.newBytes / kClearedBytesPerNanosecond;
-  const bool gains = whyNotOffered(command).empty();
+  command.refusal = whyNotOffered(command);
+  const bool gains = command.refusal.empty();
   if (!gains) withdrawOffer(command);
   if (gains || settings().compiler.explain)
     work.chainCommand = std::make_shared<const ChainCommand>(std::move(command));
 }
 
 bool isOffered(const runtime::Work &work) {
-  return work.chainCommand && whyNotOffered(*work.chainCommand).empty();
+  return work.chainCommand && work.chainCommand->refusal.empty();
 }
 
 void withdrawOffer(const ChainCommand &command) noexcept {

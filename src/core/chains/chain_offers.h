@@ -15,9 +15,6 @@ bool isLargeEnoughForChains(std::uint64_t bytes);
 /// Whether it is the first to name a large buffer, which may be a temporary of an array expression.
 bool makesTemporary(const ChainCommand &command);
 
-/// Why the command is kept out of chains, as the end of a sentence about it. Empty if it is not.
-std::string_view whyNotOffered(const ChainCommand &command);
-
 /// Attaches the command to its work, if that is offered or the report needs it. Work that is not
 /// offered may run at once, as its operands then get their pages.
 void offerForChains(runtime::Work &work, ChainCommand command);

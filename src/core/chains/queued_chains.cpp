@@ -2,13 +2,9 @@
 
 #include "core/chains/chain_offers.h"
 #include "core/chains/chain_run.h"
-#include "core/memory/memory.h"
 #include "core/process_scheduler.h"
 #include "core/queue/event.h"
 #include "core/settings.h"
-#include "runtime/machine/machine.h"
-
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <mutex>
@@ -18,26 +14,6 @@ namespace {
 
 /// Someone may begin to wait for an event of a running chain, so no more follow a command with one.
 constexpr unsigned kMostCommandsAfterEvent = 32;
-/// Blocking writes may be all that keeps a program from filling the queue without end.
-constexpr std::uint64_t kMostOvertakenCommands = 32;
-constexpr unsigned kLinksBetweenTries = 128;
-
-/// Their new buffers must leave the application most of its memory, and of its addresses.
-std::uint64_t mostOvertakenBytes() {
-  rlimit addresses{RLIM_INFINITY};
-  getrlimit(RLIMIT_AS, &addresses);
-  return std::min<std::uint64_t>(runtime::usableMemoryBytes(), addresses.rlim_cur) / 8;
-}
-
-/// Whether only later commands can tell that it has run.
-bool isUnseen(const ChainCommand &command) {
-  return std::ranges::all_of(command.operands,
-                             [](const Operand &operand) {
-                               return operand.buffer &&
-                                      static_cast<Memory *>(operand.buffer)->isReachedOnlyByName();
-                             }) &&
-         (!command.kernel || command.kernel->actsOnlyOnArguments());
-}
 
 } // namespace
 
@@ -167,7 +143,8 @@ void QueuedChains::submit(const std::shared_ptr<runtime::Task> &task,
   task->work = std::move(owned);
   const bool mayJoin = link.obstacle().empty();
   if (mayJoin) link.holdNanoseconds = outlook_.holdNanoseconds(*link.command);
-  const bool mayBePassed = mayWritesPass(link);
+  const bool isPassable = !event && waitList.empty() && task->followsStream &&
+                          passingWrites_.isPassable(*link.command, outlook_);
 
   // The lock keeps the link alive, however soon it runs.
   std::unique_lock guard(mutex_);
@@ -177,35 +154,19 @@ void QueuedChains::submit(const std::shared_ptr<runtime::Task> &task,
   if (isNeighbour && last_ && (task->followsStream || std::ranges::any_of(waitList, isLast)))
     last_->next.store(&link, std::memory_order_release);
   last_ = &link;
-  lastTask_ = task;
-  if (!mayBePassed || !isNeighbour) unseenFrom_ = task->position() + !mayBePassed;
-  unseenNewBytes_ = (isNeighbour ? unseenNewBytes_ : 0) + link.command->newBytes;
+  passingWrites_.noteLink(task, isNeighbour, isPassable, link.command->newBytes);
   const ChainOutlook::Prospect prospect =
       outlook_.noteSubmission(*link.command, isNeighbour && mayJoin);
   guard.unlock();
   prospect.tellKernels();
 }
 
-bool QueuedChains::mayWritesPass(const Link &link) {
-  if (!hasSeenSmallWrites_.load(std::memory_order_relaxed) || link.event ||
-      !link.waitList.empty() || !link.task.followsStream || !isUnseen(*link.command))
-    return false;
-  // Without patience no write passes, so no command could find the follower that would renew it.
-  if (passableLinks_.fetch_add(1, std::memory_order_relaxed) % kLinksBetweenTries == 0)
-    outlook_.renewPatience();
-  // New buffers that get their pages at once must not pile up.
-  return !makesTemporary(*link.command) || outlook_.expectsTemporaries();
-}
-
 bool QueuedChains::letWritePass(const runtime::Stream &stream, const QueueCensus &queues) {
   if (!outlook_.expectsChains()) return false;
   const std::lock_guard guard(mutex_);
   const auto [oldest, next] = scheduler().unfinishedRange(stream);
-  if (next != nextPosition_.load(std::memory_order_relaxed) || oldest < unseenFrom_ ||
-      next - oldest >= kMostOvertakenCommands || unseenNewBytes_ > mostOvertakenBytes())
-    return false;
-  const std::shared_ptr<runtime::Task> last = lastTask_.lock();
-  return !last || overtake(last, queues);
+  return next == nextPosition_.load(std::memory_order_relaxed) &&
+         passingWrites_.pass(oldest, next, queues);
 }
 
 // The links on its two sides count as neighbours, so that their kernels get the models without
@@ -213,9 +174,8 @@ bool QueuedChains::letWritePass(const runtime::Stream &stream, const QueueCensus
 void QueuedChains::noteSmallWrite(const runtime::Task &task) {
   if (nextPosition_.load(std::memory_order_relaxed) != task.position()) return;
   const std::lock_guard guard(mutex_);
-  hasSeenSmallWrites_.store(true, std::memory_order_relaxed);
-  nextPosition_ = unseenFrom_ = task.position() + 1;
-  unseenNewBytes_ = 0;
+  passingWrites_.noteSmallWrite(task);
+  nextPosition_ = task.position() + 1;
   last_ = nullptr;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/chains/chain_outlook.h"
-#include "core/chains/overtaken_work.h"
+#include "core/chains/passing_writes.h"
 #include "core/chains/unfused_pairs.h"
 #include "runtime/process_lock.h"
 #include "runtime/task_graph.h"
@@ -39,23 +39,16 @@ private:
   class Link;
   class Followers;
 
-  bool mayWritesPass(const Link &link);
-
   static constexpr std::uint64_t kNoPosition = UINT64_MAX;
 
   ChainOutlook outlook_;
   std::unique_ptr<UnfusedPairs> unfusedPairs_; ///< Only for the report.
   /// The place in the stream that follows the last link.
   std::atomic<std::uint64_t> nextPosition_ = kNoPosition;
-  std::atomic<bool> hasSeenSmallWrites_ = false; ///< Right after a link.
-  std::atomic<unsigned> passableLinks_ = 0;
 
   runtime::ProcessLock mutex_;
   Link *last_ = nullptr; ///< Until it has finished.
-  std::weak_ptr<runtime::Task> lastTask_;
-  /// From this place on, all tasks are links that have no effect but on the driver's own memory.
-  std::uint64_t unseenFrom_ = kNoPosition;
-  std::uint64_t unseenNewBytes_ = 0; ///< At least those of their new buffers.
+  PassingWrites passingWrites_;
 };
 
 } // namespace trefoil

@@ -1,8 +1,6 @@
 #include "core/chains/unfused_pairs.h"
 
-#include "core/chains/chain_offers.h"
 #include "core/program/compiler_library.h"
-#include "runtime/floating_point.h"
 
 #include <algorithm>
 #include <mutex>
@@ -10,12 +8,6 @@
 
 namespace trefoil {
 namespace {
-
-class NothingButObstacle final : public ChainSource {
-public:
-  explicit NothingButObstacle(Obstacle only) { obstacle = std::move(only); }
-  const ChainCommand *next() override { return nullptr; }
-};
 
 bool shareMemory(const ChainCommand &a, const ChainCommand &b) {
   return std::ranges::find_first_of(a.operands, b.operands, {}, &Operand::begin, &Operand::begin) !=
@@ -37,15 +29,11 @@ void UnfusedPairs::noteCommand(const runtime::Work *work) {
   guard.unlock();
 
   if (!before || !shareMemory(*before, *command)) return;
-  if (const std::string_view own = whyNotOffered(*command); !own.empty())
-    why = "the second " + std::string(own);
-  if (const std::string_view own = whyNotOffered(*before); !own.empty())
-    why = "the first " + std::string(own);
+  if (!command->refusal.empty()) why = "the second " + std::string(command->refusal);
+  if (!before->refusal.empty()) why = "the first " + std::string(before->refusal);
   Compiler *compiler = loadedCompiler();
   if (why.empty() || !compiler) return;
-  NothingButObstacle source({before.get(), command.get(), std::move(why)});
-  const runtime::DefaultFloatingPoint environment;
-  compiler->planChain(source);
+  compiler->explainObstacle({before.get(), command.get(), std::move(why)});
 }
 
 void UnfusedPairs::noteWait() {

@@ -1,6 +1,6 @@
 #include "core/memory/allocations.h"
 
-#include "core/chains/overtaken_work.h"
+#include "core/chains/passed_work.h"
 #include "core/process_scheduler.h"
 
 #include <algorithm>
@@ -25,8 +25,8 @@ Allocation::Allocation(Description description)
 std::shared_ptr<const Allocation> Allocations::add(const Allocation::Description &description,
                                                    cl_int error) {
   try {
-    auto allocation = allocateDespiteOvertakenWork(
-        [&] { return std::make_shared<const Allocation>(description); });
+    auto allocation =
+        allocateDespitePassedWork([&] { return std::make_shared<const Allocation>(description); });
     const std::lock_guard guard(mutex_);
     byAddress_.emplace(allocation->data(), allocation);
     return allocation;

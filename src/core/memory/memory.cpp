@@ -46,7 +46,7 @@ std::byte *Memory::allocate(bool isCleared) {
 }
 
 std::byte *Memory::makeStorage(bool mayStayUnused) try {
-  return allocateDespiteOvertakenWork([&] {
+  return allocateDespitePassedWork([&] {
     const std::lock_guard guard(mutex_);
     if (!storage_) storage_.emplace(bytes(), nodes_, mayStayUnused);
     return storage_->data();

@@ -9,7 +9,7 @@ namespace trefoil {
 /// Counts the queues that a context has ever had.
 class QueueCensus {
 public:
-  /// Waits for the overtaken commands.
+  /// Waits for the passed commands.
   void add();
   bool isSingle() const { return count_ == 1; }
 
@@ -17,18 +17,18 @@ private:
   std::atomic<std::uint64_t> count_ = 0;
 };
 
-/// Notes that the task, and all before it, are overtaken. False if their context has had another
-/// queue, or commands of another context are overtaken.
-bool overtake(const std::shared_ptr<runtime::Task> &last, const QueueCensus &queues);
+/// Notes that the task, and all before it, are passed. False if their context has had another
+/// queue, or commands of another context are passed.
+bool markAsPassed(const std::shared_ptr<runtime::Task> &last, const QueueCensus &queues);
 
-void awaitOvertakenWork();
+void awaitPassedWork();
 
-/// Overtaken commands may hold memory that the application has released.
-auto allocateDespiteOvertakenWork(auto allocate) {
+/// Passed commands may hold memory that the application has released.
+auto allocateDespitePassedWork(auto allocate) {
   try {
     return allocate();
   } catch (const std::bad_alloc &) {
-    awaitOvertakenWork();
+    awaitPassedWork();
   }
   return allocate();
 }
