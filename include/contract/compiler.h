@@ -63,7 +63,8 @@ struct LaunchRequest {
   std::optional<Size3> localSize; ///< Absent: the compiler chooses.
   std::uint64_t localArgumentBytes = 0;
   unsigned computeUnits = 1;
-  bool isRecorded = false; ///< It is prepared once, and may then run many times.
+  std::uint64_t cacheBytes = UINT64_MAX; ///< Of all the compute units. Small launches lack it.
+  bool isRecorded = false;               ///< It is prepared once, and may then run many times.
 };
 
 /// A kernel could not be turned into machine code. The message is fit for the user.

@@ -38,6 +38,8 @@ struct Geometry {
   ChildLauncher *children = nullptr;    ///< Set by the host for kernels that enqueue kernels.
   LaunchObserver *observer = nullptr;   ///< The one that the Dispatch owns.
   Trap *trap = nullptr;                 ///< Set by the host for kernels that may trap.
+  /// 1 lets the stores that are planned so bypass the caches. A chain's tiles must stay in them.
+  std::uint64_t bypassesCache = 0;
 };
 
 /// Runs the groups [firstGroup, endGroup), numbered with dimension 0 varying fastest.
@@ -100,7 +102,7 @@ struct Tuning {
   enum class BusyClock : std::uint8_t { None, Wall, Thread } busyClock = BusyClock::None;
   std::optional<Size3> askedLocalSize;
   unsigned computeUnits = 1;
-  bool smallBuffers = false, disjointBuffers = false, isRecorded = false;
+  bool smallBuffers = false, disjointBuffers = false, exceedsCache = false, isRecorded = false;
 };
 
 /// Everything the runtime needs to run one launch, apart from its argument block.

@@ -1,5 +1,5 @@
 // The choices of a plan, and their text:
-// `width=16,dimension=0,rows=4,loops=depth-first,tiles=wide,gangs=straight,vectors=split,lanes=items`.
+// `width=16,dimension=0,rows=4,loops=depth-first,tiles=wide,gangs=straight,vectors=split,...`.
 #pragma once
 
 #include <algorithm>
@@ -22,6 +22,7 @@ struct PlanChoices {
   unsigned folded = 0;        ///< 1: a gang takes several short rows of its group.
   unsigned vectors = 0;       ///< How values of vector type lie in registers: a VectorLayout.
   unsigned acrossGroups = 0;  ///< 1: the lanes are the same work-item of neighbouring groups.
+  unsigned bypassesCache = 0; ///< 1: whole lines of outputs are stored straight to memory.
 
   bool operator==(const PlanChoices &) const = default;
 };
@@ -45,7 +46,7 @@ struct PlanChoice {
   }
 };
 
-inline constexpr std::array<PlanChoice, 8> kPlanChoices{{
+inline constexpr std::array<PlanChoice, 9> kPlanChoices{{
     {"width", &PlanChoices::width, {"1", "2", "4", "8", "16", "32", "64"}},
     {"dimension", &PlanChoices::laneDimension, {"0", "1", "2"}},
     {"rows", &PlanChoices::rows, {"1", "2", "4", "8", "16"}},
@@ -54,6 +55,7 @@ inline constexpr std::array<PlanChoice, 8> kPlanChoices{{
     {"gangs", &PlanChoices::folded, {"straight", "folded"}},
     {"vectors", &PlanChoices::vectors, {"split", "mixed", "packed"}},
     {"lanes", &PlanChoices::acrossGroups, {"items", "groups"}},
+    {"stores", &PlanChoices::bypassesCache, {"cached", "bypassing"}},
 }};
 
 /// Some or all of the choices of a plan.

@@ -73,6 +73,7 @@ Specialization assumeLaunch(const LaunchOptions &options, const Compilation &c) 
                              : assumptions.tuned(launch.exactFacts());
   facts.disjointBuffers = !options.buffersOverlap;
   facts.smallBuffers = !options.buffersAreLarge;
+  facts.exceedsCache = options.exceedsCache;
   facts.arguments.clear();
   for (const std::string &scalar : options.scalars)
     facts.arguments.push_back(parseScalar(scalar, c));

@@ -51,6 +51,7 @@ Option<Effort> effort("effort", "How much compile time the launch repays", cl::i
 Flag overlap("overlap", "The buffers may overlap");
 Flag largeBuffers("large-buffers", "A buffer is over 1 GiB");
 Flag offset("offset", "The launch has a global offset");
+Flag exceedsCache("exceeds-cache", "The launch moves far more bytes than the caches hold");
 Option<Printed> printed(
     "print", "What to print",
     cl::values(clEnumValN(Printed::Code, "code", "The variables and functions in use (default)"),
@@ -73,7 +74,8 @@ StageRequest readRequest() {
           .triple = triple,
           .plan = plan,
           .sveBits = sveBits,
-          .launch = {globalSize, localSize, scalars, effort, overlap, largeBuffers, offset},
+          .launch = {globalSize, localSize, scalars, effort, overlap, largeBuffers, offset,
+                     exceedsCache},
           .settings = {.check = check, .debug = debug, .verify = true},
           .printed = printed,
           .tidies = tidy};

@@ -15,6 +15,7 @@ struct LaunchOptions {
   bool buffersOverlap = false;
   bool buffersAreLarge = false;
   bool hasOffset = false;
+  bool exceedsCache = false;
 };
 
 enum class Printed : std::uint8_t { Code, Module, Footprint, Shapes, Plans };

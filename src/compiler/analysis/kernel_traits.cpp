@@ -128,6 +128,8 @@ KernelTraits findTraits(Function &kernel) {
       traits.unwrittenBuffers[argument.getArgNo()] = isOnlyRead(argument);
     }
 
+  traits.outputs = findOutputs(kernel, walks.loops);
+
   const Values loopBounds = findLoopBounds(kernel, walks.loops);
   for (const Value *value : findSteeringValues(kernel, loopBounds)) {
     const auto *argument = dyn_cast<Argument>(value);

@@ -1,6 +1,8 @@
 // What the launcher must know about a kernel to decide which facts are worth a variant.
 #pragma once
 
+#include "compiler/analysis/outputs.h"
+
 #include <llvm/IR/Function.h>
 
 #include <array>
@@ -18,6 +20,7 @@ struct KernelTraits {
   std::bitset<kTrackedArguments> loopBounds; ///< Those of them that bound a loop.
   std::bitset<kTrackedArguments> unusedBuffers;
   std::bitset<kTrackedArguments> unwrittenBuffers; ///< It does not write through these arguments.
+  Outputs outputs;
   std::array<bool, 3> steeringGlobalSize{};
   unsigned idDimensions = 1;   ///< It asks for no id of a later dimension.
   bool cooperates = false;     ///< It has barriers, local memory or lane operations.

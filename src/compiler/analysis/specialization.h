@@ -47,6 +47,7 @@ struct Specialization {
   bool smallRange = false;      ///< No id reaches kSmallRange.
   bool smallBuffers = false;    ///< No buffer is larger than kSmallBufferBytes.
   bool disjointBuffers = false; ///< No argument that is written overlaps another.
+  bool exceedsCache = false;    ///< What it writes would be gone from the caches by its end.
   /// A bit for each argument that may overlap the others of these all the same.
   std::uint64_t twinBuffers = 0;
   Effort effort = Effort::Normal;
@@ -80,7 +81,8 @@ struct Specialization {
 
 /// The facts that simply hold or not.
 inline constexpr bool Specialization::*kSpecializationFlags[] = {
-    &Specialization::uniformGroups, &Specialization::zeroOffset, &Specialization::smallRange,
-    &Specialization::smallBuffers, &Specialization::disjointBuffers};
+    &Specialization::uniformGroups,   &Specialization::zeroOffset,
+    &Specialization::smallRange,      &Specialization::smallBuffers,
+    &Specialization::disjointBuffers, &Specialization::exceedsCache};
 
 } // namespace trefoil::compiler

@@ -107,6 +107,7 @@ Specialization Assumptions::settled(Specialization facts) const {
       !traits.observesGroups || (!traits.cooperates && shouldDissolveGroups(facts, naturalWidth));
   if (facts.effort == Effort::Normal || !facts.localSize || !facts.uniformGroups)
     facts.groupRoom = {1, 1, 1};
+  facts.exceedsCache &= facts.effort == Effort::High;
   // Gangs that follow whole groups are the same for any number of groups.
   if (traits.isHuge || (!facts.ownTiles && facts.localSize && facts.uniformGroups)) {
     for (unsigned d = 0; d < 3; ++d)

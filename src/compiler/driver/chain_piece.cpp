@@ -29,6 +29,7 @@ Specialization ChainPiece::facts() const {
   }
   if (keepsGroups()) facts = ownCodeOf(last()).variant.facts;
   facts.effort = Effort::High;
+  facts.exceedsCache = false;
   for (const Member *member : draft->members)
     for (const Operand &operand : member->command->operands)
       if (member->bindingOf(operand.argument).array != Binding::kNowhere)

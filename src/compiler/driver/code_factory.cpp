@@ -24,14 +24,14 @@ static void transfer(auto &stream, KnownArgument &known) {
 
 static void transfer(auto &stream, Specialization &facts) {
   auto &[localSize, ownTiles, globalSize, globalSizeMultiple, gangRoom, groupRoom, arguments,
-         uniformGroups, zeroOffset, smallRange, smallBuffers, disjointBuffers, twinBuffers, effort,
-         subGroupSize, inLockStep, inWarps] = facts;
+         uniformGroups, zeroOffset, smallRange, smallBuffers, disjointBuffers, exceedsCache,
+         twinBuffers, effort, subGroupSize, inLockStep, inWarps] = facts;
   Size3 local = localSize.value_or(Size3{});
   for (unsigned d = 0; d < 3; ++d)
     stream(local[d], globalSize[d], globalSizeMultiple[d], gangRoom[d], groupRoom[d]);
   if (local[0] != 0) localSize = local;
   stream(ownTiles, arguments, uniformGroups, zeroOffset, smallRange, smallBuffers, disjointBuffers,
-         twinBuffers, effort, subGroupSize, inLockStep, inWarps);
+         exceedsCache, twinBuffers, effort, subGroupSize, inLockStep, inWarps);
 }
 
 namespace {

@@ -19,6 +19,7 @@ KernelTraits Compilation::traits() const {
   traits.isDebugged = isDebugged;
   // The checks and gdb follow the application's groups, whether or not the kernel does.
   if (settings.check || isDebugged) traits.cooperates = traits.observesGroups = true;
+  if (!target.hasBypassingStores) traits.outputs = {};
   if (keepsCalls()) {
     traits.isHuge = true;
     traits.inlinedSize = inlinedSize(*kernel);

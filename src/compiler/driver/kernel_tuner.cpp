@@ -64,6 +64,7 @@ Dispatch KernelTuner::dispatch(const LaunchFacts &launch, Variant &variant, uint
                               : *launch.localSize();
   Dispatch result = makeDispatch(launch.request, groupSize, code.layout, code.entry,
                                  factory.toolchain.target.costs);
+  result.geometry.bypassesCache = code.layout.plan.bypassesCache;
   result.profiler = code.profiler.get();
   result.tuning = launch.toTuning();
   result.tuning.tuner = this;

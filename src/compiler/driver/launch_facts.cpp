@@ -14,6 +14,8 @@ namespace {
 
 constexpr uint64_t kPreferredGroupSize = 256;
 constexpr int64_t kFewestAssumedTrips = 32;
+/// Caches keep a good part of data that is somewhat larger than they are.
+constexpr double kCachesToExceed = 3;
 
 /// The most work-items or groups of a dimension that one gang can take and leave work for all
 /// compute units.
@@ -89,6 +91,7 @@ LaunchFacts::LaunchFacts(const Dispatch &dispatch, std::span<const std::byte> ar
   describeRange();
   facts.smallBuffers = dispatch.tuning.smallBuffers;
   facts.disjointBuffers = dispatch.tuning.disjointBuffers;
+  facts.exceedsCache = dispatch.tuning.exceedsCache;
   if (facts.disjointBuffers) facts.twinBuffers = findTwins();
 }
 
@@ -97,6 +100,7 @@ Tuning LaunchFacts::toTuning() const {
           .computeUnits = request.computeUnits,
           .smallBuffers = facts.smallBuffers,
           .disjointBuffers = facts.disjointBuffers,
+          .exceedsCache = facts.exceedsCache,
           .isRecorded = request.isRecorded};
 }
 
@@ -160,6 +164,21 @@ void LaunchFacts::describeBuffers() {
   }
   facts.disjointBuffers = !mayBeBiased && areDisjoint(reaches);
   facts.twinBuffers = facts.disjointBuffers ? twins : 0;
+  facts.exceedsCache = facts.disjointBuffers && exceedsCache();
+}
+
+/// A launch may touch only a part of its buffers, so its stores must fill the caches too.
+bool LaunchFacts::exceedsCache() const {
+  const auto cacheBytes = double(request.cacheBytes);
+  if (items() * traits.outputs.bytesPerItem < cacheBytes) return false;
+  double named = 0, written = 0;
+  for (auto [index, extent] : enumerate(request.extents)) {
+    if (isTrackedBuffer(index) && traits.unusedBuffers[index]) continue;
+    named += double(extent.bytes);
+    if (traits.outputs.has(index) && !(facts.twinBuffers >> index & 1))
+      written += double(extent.bytes);
+  }
+  return written >= cacheBytes && named >= kCachesToExceed * cacheBytes;
 }
 
 Size3 LaunchFacts::groupRoom() const {

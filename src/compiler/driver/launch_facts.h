@@ -44,6 +44,7 @@ public:
 private:
   void describeRange();
   void describeBuffers();
+  bool exceedsCache() const;
   std::uint64_t findTwins() const;
   bool isTrackedBuffer(size_t argument) const;
   std::uint64_t read(std::uint32_t offset, std::uint32_t bytes) const;

@@ -36,6 +36,7 @@
 #include "compiler/specialize/specialize.h"
 #include "compiler/specialize/split_coordinates.h"
 #include "compiler/specialize/sub_group_layout.h"
+#include "compiler/vectorize/bypassing_stores.h"
 #include "compiler/workgroup/joins.h"
 #include "compiler/workgroup/local_memory.h"
 #include "compiler/workgroup/memory_order.h"
@@ -85,6 +86,7 @@ bool ifGangsAreKnown(const Compilation &c) {
   return ifHighEffort(c) && ifReshaped(c) && plan.alwaysFull && !plan.folded &&
          !plan.acrossGroups && !plan.mayWait && !c.facts.requiredWidth();
 }
+bool ifBypassing(const Compilation &c) { return c.plan.bypassesCache; }
 bool ifInStep(const Compilation &c) { return c.facts.requiredWidth(); }
 bool ifOrderIsWeak(const Compilation &c) { return c.target.hasWeakOrder; }
 bool ifLoopsGetLanes(const Compilation &c) { return !ifLanes(c) && ifHighEffort(c); }
@@ -202,6 +204,11 @@ void widen(Compilation &c) {
     region = widenKernel(*region, options);
 }
 
+void bypass(Compilation &c) {
+  for (Function *gang : c.regions.functions)
+    bypassCache(*gang, c.plan.outputs, c.target);
+}
+
 void describeGangs(Compilation &c) {
   for (Function *gang : c.regions.functions)
     c.debugged->describeGang(*gang);
@@ -209,6 +216,7 @@ void describeGangs(Compilation &c) {
 
 void buildEntry(Compilation &c) {
   c.entry = buildEntryPoint(c.regions, c.signature, c.facts, c.plan, c.locals, c.gangFrame);
+  if (ifBypassing(c)) fenceBypassingStores(*c.entry.function);
   std::exchange(c.kernel, nullptr)->eraseFromParent();
   removeUnusedDefinitions(*c.module);
   for (Function &function : *c.module)
@@ -293,8 +301,9 @@ constexpr Step kSteps[] = {
   {"split-regions",     always,          splitRegions},
   {"separate-inner-gangs", ifGangsAreKnown, separateGangs},
 
-  // vectorize/: the only step that knows of vectors and masks.
+  // vectorize/: the only steps that know of vectors and masks.
   {"widen",             always,          widen},
+  {"bypass-cache",      ifBypassing,     bypass},
   {"describe-gangs",    ifDebugged,      describeGangs},
 
   // workgroup/ again: loops over groups, regions and gangs.

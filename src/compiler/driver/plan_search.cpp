@@ -20,7 +20,8 @@ unsigned stepsBetween(const Plan &a, const Plan &b) {
                        (a.width == 1) == (b.width == 1);
   return (isAlike ? doublings(a.width, b.width) : kOtherLayout) + doublings(a.rows, b.rows) +
          2 * (a.breadthFirst != b.breadthFirst) + (a.narrowTiles != b.narrowTiles) +
-         2 * (a.folded != b.folded) + 3 * (a.vectors != b.vectors);
+         2 * (a.folded != b.folded) + 3 * (a.vectors != b.vectors) +
+         2 * (a.bypassesCache != b.bypassesCache);
 }
 
 } // namespace

@@ -66,12 +66,14 @@ SmallVector<std::string> listRemarks(const KernelTraits &traits, const Specializ
     remarks.emplace_back(settings.effort ? "less optimised (set by TREFOIL_EFFORT)"
                                          : "less optimised until launches are larger or many");
   if (plan.narrowTiles) remarks.emplace_back("tiles are one gang wide");
+  if (plan.bypassesCache) remarks.emplace_back("whole lines of output go straight to memory");
   if (plan.flatGroups) remarks.emplace_back("gangs run across the rows of a group");
   if (plan.mayWait) remarks.emplace_back("a loop may wait for another work-item");
   if (!plan.alwaysFull) remarks.emplace_back("some gangs may have idle lanes");
   for (auto [dimension, size] : enumerate(facts.globalSize))
     if (size > 1) remarks.push_back(formatv("get_global_size({0}) = {1}", dimension, size));
-  if (traits.idDimensions > 1 && facts.globalSize[traits.idDimensions - 1] == 1)
+  // The checks ask for all ids.
+  if (!settings.check && traits.idDimensions > 1 && facts.globalSize[traits.idDimensions - 1] == 1)
     remarks.push_back(
         formatv("uses ids of {0} dimensions, but the last has size 1", traits.idDimensions));
   if (any_of(facts.arguments, [](const KnownArgument &known) { return known.isFormat; }))

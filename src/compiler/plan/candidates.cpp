@@ -84,7 +84,12 @@ public:
                   const PlanWishes &wishes)
       : kernel(kernel), facts(facts), target(target), wishes(wishes),
         profile(kernel, target, facts.smallBuffers), size(kernel.getInstructionCount()),
-        rules(kernel, facts) {}
+        rules(kernel, facts) {
+    if (target.hasBypassingStores && (facts.exceedsCache || wishes[&Plan::bypassesCache] == 1U)) {
+      profile.outputs = findOutputs(kernel, profile.walks.loops);
+      profile.outputs.arguments &= ~facts.twinBuffers;
+    }
+  }
 
   std::vector<Plan> list(Plan::Reason noLanes) && {
     if (facts.requiredWidth()) {
@@ -99,6 +104,7 @@ public:
         addAlone(planFor(facts, 0, 1, plans.empty() ? noLanes : Plan::Cheapest));
       if (noLanes == Plan::TooFewItems) addAcrossGroups();
     }
+    addBypassing();
     for (const PlanChoice &choice : kPlanChoices)
       if (const std::optional<unsigned> wish = wishes[choice.field]) grant(choice.field, *wish);
     std::ranges::sort(plans, {}, &Plan::cyclesPerItem);
@@ -120,6 +126,17 @@ private:
   void grant(unsigned PlanChoices::*field, unsigned wish) {
     if (none_of(plans, [&](const Plan &plan) { return plan.*field == wish; })) return;
     erase_if(plans, [&](const Plan &plan) { return plan.*field != wish; });
+  }
+
+  /// For each plan whose gangs fill whole lines of an output.
+  void addBypassing() {
+    for (size_t index = 0, count = plans.size(); index < count; ++index)
+      if (Plan plan = plans[index]; plan.shareOfFetches > 0) {
+        plan.bypassesCache = 1;
+        plan.outputs = profile.outputs;
+        plan.cyclesPerItem *= 1 - plan.shareOfFetches;
+        plans.push_back(plan);
+      }
   }
 
   void addAlone(Plan plan) {

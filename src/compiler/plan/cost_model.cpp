@@ -334,8 +334,16 @@ double CostModel::bodyCycles(unsigned position, const Plan &plan, double saved) 
 
 void CostModel::estimate(Plan &plan) const {
   SmallVector<double> saved(bodies.size());
-  double cycles = 0;
+  double cycles = 0, avoidable = 0;
   for (const Access &access : accesses) {
+    if (const auto *store = dyn_cast<StoreInst>(access.instruction);
+        store && profile.outputs.arguments && profile.outputs.contain(store->getPointerOperand())) {
+      const int64_t bytes = bytesOf(*store) * width;
+      const double fetch = costs.streamedByte * access.frequency * plan.rows * double(bytes);
+      const int64_t run = bytes * profile.runLengths.lookup_or(store, 1);
+      cycles += fetch;
+      if (access.how.stride * width == run && run % costs.lineBytes == 0) avoidable += fetch;
+    }
     // What no loop repeats is seldom in the first-level cache, whatever the plan.
     if (access.body == 0 && (access.how.kind != MemoryAccess::Single || width == 1))
       cycles += costs.streamedByte * width * plan.rows * double(bytesOf(*access.instruction));
@@ -350,6 +358,7 @@ void CostModel::estimate(Plan &plan) const {
     plan.codeSize += bodies[position].operations.with(plan.rows) +
                      (plan.rows > 1 ? bodies[position].operations.with(1) : 0);
   }
+  plan.shareOfFetches = avoidable / cycles;
   if (width > 1)
     cycles *= 1 + kSizePenalty * std::log2(1 + plan.codeSize / costs.window) +
               kDecodingPenalty * std::log2(1 + plan.codeSize / costs.decodedOperations);

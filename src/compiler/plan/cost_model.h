@@ -25,13 +25,14 @@ struct LaneLayout {
 /// - Spills: values in the hottest body that the registers cannot hold.
 /// - Divergence: lanes that have left a loop wait for the slowest.
 /// - Caches: the lines that accesses miss, in the order in which the plan visits memory.
+///   Beyond the last cache, a store also reads its line.
 /// - Code size: large code is decoded again and again, and is slow to compile.
 class CostModel {
 public:
   CostModel(const KernelProfile &profile, const LaneLayout &layout, unsigned width,
             const PackedValues &packed = {});
 
-  /// Sets `cyclesPerItem`, as if no lane were idle, and `codeSize`.
+  /// Sets `cyclesPerItem`, as if no lane were idle, `shareOfFetches` and `codeSize`.
   void estimate(Plan &plan) const;
 
 private:

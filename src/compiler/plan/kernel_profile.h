@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/analysis/loop_walks.h"
+#include "compiler/analysis/outputs.h"
 #include "compiler/target/target.h"
 
 namespace trefoil::compiler {
@@ -35,6 +36,7 @@ public:
   const bool smallBuffers;
   const std::uint64_t privateBytes; ///< Of one work-item's private arrays.
   LoopWalks walks;
+  Outputs outputs; ///< Set by the caller, if their stores may bypass the caches.
   std::vector<Body> bodies;
   const llvm::BasicBlock *hottest = nullptr;
   /// Accesses that walk along a row, and can be merged once their loop is unrolled.

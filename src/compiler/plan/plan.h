@@ -1,6 +1,7 @@
 // How a kernel's work-items are laid onto the CPU.
 #pragma once
 
+#include "compiler/analysis/outputs.h"
 #include "compiler/analysis/packed_values.h"
 #include "compiler/analysis/specialization.h"
 #include "contract/plan_text.h"
@@ -36,8 +37,10 @@ struct Plan : PlanChoices {
   std::uint32_t groupLength = 0; ///< If lanes lie across groups, the local size in their dimension.
   /// One bit for each dimension in which lanes across groups would win if there were more groups.
   std::uint8_t lacksGroups = 0;
+  Outputs outputs; ///< Those that stores which bypass the caches would go to.
   double cyclesPerItem = 0;
-  double codeSize = 1; ///< Roughly, in machine instructions.
+  double shareOfFetches = 0; ///< Of that time, for the lines that such stores would not read.
+  double codeSize = 1;       ///< Roughly, in machine instructions.
 
   unsigned rowDimension() const { return laneDimension == 0 ? 1 : 0; }
   unsigned layerDimension() const { return laneDimension == 2 ? 1 : 2; }

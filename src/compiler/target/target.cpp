@@ -33,6 +33,7 @@ std::string unusualFeatures(const MCSubtargetInfo &actual, const MCSubtargetInfo
 
 void describeX86(Target &target, const MCSubtargetInfo &cpu) {
   target.hasFma = cpu.checkFeatures("+fma");
+  target.hasBypassingStores = true;
   if (cpu.checkFeatures("+avx2")) {
     target.vectorBits = 256;
     target.hasMaskedLoads = true;

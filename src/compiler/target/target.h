@@ -78,6 +78,8 @@ struct Target {
   bool hasBytePermutes = false; ///< It can also pick bytes.
   /// Other CPUs may see its accesses in any order, unless it is told otherwise.
   bool hasWeakOrder = false;
+  /// A store can be told not to read its line first. Arm's cores find that out by themselves.
+  bool hasBypassingStores = false;
   CpuCosts costs;
 
   /// The CPU with this LLVM name, or this machine's if the name is empty. Either way it has no

@@ -68,6 +68,14 @@ const KernelSignature &anySignature(std::span<const std::shared_ptr<CompiledKern
   fail(CL_INVALID_KERNEL_NAME, "the program has no kernel named \"{}\"", name);
 }
 
+/// Some systems tell of no cache, or not of the last level.
+constexpr std::uint64_t kFewestCacheBytes = 8 << 20;
+
+std::uint64_t cacheBytesOf(const Device &device) {
+  const auto sharers = scheduler().topology().split(device.seats(), &runtime::Cpu::level3);
+  return std::max(sharers.size() * Device::processor().cacheBytes, kFewestCacheBytes);
+}
+
 LaunchRequest requestFor(const Device &device, const NdRange &range) {
   return {.dimensions = range.dimensions,
           .globalSize = range.globalSize,
@@ -147,6 +155,7 @@ std::unique_ptr<runtime::Work> Kernel::launch(const Device &device, const NdRang
   request.extents = bound.extents;
   request.isRecorded = kind == Launch::Recorded;
   request.localArgumentBytes = bound.localArgumentBytes;
+  if (bound.memoryBytes > kFewestCacheBytes) request.cacheBytes = cacheBytesOf(device);
 
   const runtime::DefaultFloatingPoint environment;
   const CompilerTimer timer;

@@ -38,7 +38,7 @@ const Settings kSpread[] = {
     {"8", "haswell"},
     {"16"},
     {"32"},
-    {.plan = "width=64"},
+    {.plan = "width=64,stores=bypassing"},
     {.plan = "width=2,rows=2,tiles=narrow"},
     {.plan = "rows=4,tiles=wide"},
     {.cpu = "haswell", .plan = "rows=8,tiles=narrow"},
