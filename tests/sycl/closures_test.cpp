@@ -80,6 +80,26 @@ TEST_F(Closures, APointerWithABiasIsNotTakenForTheAllocationInWhichItLies) {
   });
 }
 
+// DPC++ passes the pointers that a lambda captures as plain arguments.
+TEST_F(Closures, NeitherIsAPlainArgumentWithABias) {
+  inChild(kHighEffort, [] {
+    cl_int *values = counting();
+    const cl_int *elsewhere = counting() + 1;
+    const Kernel kernel = build(R"(kernel void f(long bias, global int *out, global const int *in) {
+      size_t i = get_global_id(0);
+      int old = in[bias + i];
+      out[i] = 100;
+      out[i] = old + in[bias + i];
+    })");
+    setArguments(kernel, cl_long{(std::intptr_t(values) - std::intptr_t(elsewhere)) / 4});
+    check(clSetKernelArgSVMPointer(kernel, 1, values));
+    check(clSetKernelArgSVMPointer(kernel, 2, elsewhere));
+    run(kernel, {.global = kItems});
+    check(clFinish(queue()));
+    EXPECT_EQ(values[7], 107);
+  });
+}
+
 TEST_F(Closures, EachLaunchGetsTheMembersOfItsOwnStruct) {
   inChild(kHighEffort, [] {
     const Kernel kernel = adder();

@@ -153,7 +153,7 @@ void LaunchFacts::describeBuffers() {
     if (isTracked && traits.unusedBuffers[index]) continue;
     facts.smallBuffers &= extent.bytes <= kSmallBufferBytes;
     // With a bias, as for an array whose first index is not 0, it may have landed in that memory.
-    if (extent.begin && index >= signature.parameterCount()) {
+    if (extent.begin && signature.arguments[index].kind == ArgumentKind::GlobalPointer) {
       const uint64_t offset =
           read(signature.arguments[index].offset, sizeof(void *)) - uintptr_t(extent.begin);
       mayBeBiased |= offset != 0 && offset != extent.bytes;

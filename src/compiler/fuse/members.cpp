@@ -18,8 +18,7 @@ bool strays(const Member &member, const Operand &operand) {
     // A pointer with a bias, as for an array whose first index is not 0, may lie in another one.
     const Spread all =
         member.footprint->box.foldAll(touch.offset + Spread::exactly(operand.offset));
-    if (operand.offset != 0 && member.model &&
-        operand.argument >= member.command->kernel->signature().parameterCount())
+    if (operand.offset != 0 && member.model)
       return !touch.isBounded || all.low < 0 || all.high >= operand.bytes;
     return !operand.buffer && touch.isBounded && (all.high < 0 || all.low >= operand.bytes);
   });
