@@ -17,6 +17,11 @@ void Bypassed::require(bool condition) const {
         unsigned{opcode}, call.getFunction()->getName());
 }
 
+Value *Bypassed::lack(const Twine &thing) {
+  callBuiltin(kLackPrefix + thing + ", which the device lacks", getVoidTy());
+  return resultType->isVoidTy() ? done() : Constant::getNullValue(resultType);
+}
+
 Value *Bypassed::operand(unsigned index) const {
   require(index < operandCount());
   return call.getArgOperand(index);

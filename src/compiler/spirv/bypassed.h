@@ -36,6 +36,9 @@ public:
   /// What an expansion gives for an instruction that has no result.
   llvm::Value *done() { return getTrue(); }
   void require(bool condition) const;
+  /// What an expansion gives for a valid instruction that the device cannot carry out. Only the
+  /// kernels that reach it fail.
+  llvm::Value *lack(const llvm::Twine &thing);
 
   const spv::Op opcode;
   llvm::Type *const resultType;

@@ -81,6 +81,7 @@ Value *barrier(Bypassed &at) {
     flags = at.CreateOr(at.CreateShl(at.CreateZExt(isNamed, at.getInt32Ty()), bit), flags);
   }
   const std::uint64_t scope = at.constant(0);
+  if (scope < spv::ScopeWorkgroup) return at.lack("a barrier across work-groups");
   at.require(scope == spv::ScopeWorkgroup || scope == spv::ScopeSubgroup);
   return at.callBuiltin(mangled(scope == spv::ScopeSubgroup ? "sub_group_barrier" : "barrier", "j"),
                         at.getVoidTy(), flags);

@@ -2,6 +2,7 @@
 
 #include "compiler/spirv/module_hints.h"
 #include "compiler/spirv/newer_names.h"
+#include "compiler/spirv/odd_integers.h"
 #include "compiler/spirv/stand_ins.h"
 #include "contract/spirv_capabilities.h"
 
@@ -31,6 +32,16 @@ bool isLacking(spv::Op opcode) {
            isBetween(opcode, spv::OpGroupNonUniformQuadBroadcast, spv::OpGroupNonUniformQuadSwap);
   return llvm::none_of(kOfferedRanges,
                        [&](auto range) { return isBetween(opcode, range.first, range.second); });
+}
+
+/// Those with an integer result that become calls of built-in functions.
+bool isLibraryCall(spv::Op opcode) {
+  return opcode == spv::OpExtInst || opcode == spv::OpAtomicLoad ||
+         isBetween(opcode, spv::OpAtomicExchange, spv::OpAtomicXor) ||
+         isBetween(opcode, spv::OpGroupBroadcast, spv::OpGroupSMax) ||
+         isBetween(opcode, spv::OpGroupNonUniformBroadcast, spv::OpGroupNonUniformBitwiseXor) ||
+         isBetween(opcode, spv::OpSubgroupShuffleINTEL, spv::OpSubgroupBlockReadINTEL) ||
+         isBetween(opcode, spv::OpGroupIMulKHR, spv::OpGroupBitwiseXorKHR);
 }
 
 std::string describe(spv::Op opcode) {
@@ -75,6 +86,8 @@ private:
       lacking.things.try_emplace(function, describe(instruction.opcode));
     if (instruction.opcode == spv::OpExtInst && lacking.things.contains(instruction[2]))
       lacking.things.try_emplace(function, lacking.things[instruction[2]]);
+    if (isLibraryCall(instruction.opcode) && oddIntegers.contains(instruction[0]))
+      lacks(function, "{} on integers of an odd width", describe(instruction.opcode));
     if (!lacking.things.contains(function)) {
       // The parser could not read a switch on such a value, for want of its width.
       if (instruction.opcode == spv::OpFunction || !usesPlaceholder(instruction)) return true;
@@ -150,7 +163,9 @@ private:
     const auto isAmong = [&](std::size_t index, std::initializer_list<std::uint32_t> values) {
       return llvm::is_contained(values, type[index]);
     };
-    if (type.opcode == spv::OpTypeInt && !isAmong(1, {8, 16, 32, 64}))
+    if (type.opcode == spv::OpTypeFunction) functionTypes.insert(type[0]);
+    if (type.opcode == spv::OpTypeInt && isOddWidth(type[1])) oddIntegers.insert(type[0]);
+    if (type.opcode == spv::OpTypeInt && (type[1] < 2 || type[1] > 64))
       lacks(type[0], "integers of {} bits", type[1]);
     else if (type.opcode == spv::OpTypeFloat && type.operands.size() > 2)
       lacks(type[0], "floating-point numbers in encoding {}", type[2]);
@@ -158,6 +173,8 @@ private:
       lacks(type[0], "floating-point numbers of {} bits", type[1]);
     else if (type.opcode == spv::OpTypeVector && !isAmong(2, {2, 3, 4, 8, 16}))
       lacks(type[0], "vectors of {} components", type[2]);
+    else if (type.opcode == spv::OpTypeVector && oddIntegers.contains(type[1]))
+      lacks(type[0], "vectors of integers of an odd width");
     else if ((type.opcode == spv::OpTypeVector || type.opcode == spv::OpTypeSampledImage) &&
              lacking.things.contains(type[1]))
       lacks(type[0], "{}", lacking.things[type[1]]);
@@ -167,6 +184,8 @@ private:
       lacks(type[0], "multisampled images");
     else if (type.opcode == spv::OpTypePointer && type[1] >= kFirstExtensionNumber)
       lacks(type[0], "storage class {}", type[1]);
+    else if (type.opcode == spv::OpTypePointer && functionTypes.contains(type[2]))
+      lacks(type[0], "pointers to functions");
     else
       return;
     makePlaceholder(type);
@@ -185,7 +204,7 @@ private:
 
   Id bound;
   Id function = 0;
-  std::set<Id> defined, types;
+  std::set<Id> defined, types, functionTypes, oddIntegers;
 };
 
 } // namespace

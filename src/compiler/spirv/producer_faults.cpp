@@ -1,5 +1,7 @@
 #include "compiler/spirv/producer_faults.h"
 
+#include "compiler/spirv/odd_integers.h"
+
 #include <spirv/unified1/OpenCL.std.h>
 
 namespace trefoil::compiler::spirv {
@@ -182,6 +184,7 @@ Binary partToValidate(Binary binary) {
     binary.globals.insert(binary.globals.begin(), {.opcode = spv::OpCapability,
                                                    .operands = {literal(spv::CapabilityLinkage)}});
   hideLongConstants(binary.globals);
+  disguiseOddIntegers(binary);
   binary.forEachList([](Instructions &list) {
     std::erase_if(list, isUnreliable);
     for (Instruction &instruction : list)

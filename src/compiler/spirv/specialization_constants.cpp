@@ -10,7 +10,7 @@ void forEachConstant(Binary &binary, Visitor visit) {
   for (Instruction &global : binary.globals) {
     if (global.isDecoration(spv::DecorationSpecId)) specIds[global[0]] = global[2];
     if (global.opcode == spv::OpTypeInt || global.opcode == spv::OpTypeFloat)
-      typeBytes[global.result] = global[0] / 8;
+      typeBytes[global.result] = llvm::divideCeil(global[0], 8);
     const auto specId = specIds.find(global.result);
     if (specId == specIds.end()) continue;
     if (global.opcode == spv::OpSpecConstant)

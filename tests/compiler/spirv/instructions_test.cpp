@@ -36,6 +36,34 @@ TEST_F(SpirvInstruction, ExtendedArithmeticGivesTheHighWord) {
   EXPECT_THAT(highWords("OpSMulExtended", "0x80000000"), ElementsAre(0, -1, -1, -2));
 }
 
+TEST_F(SpirvInstruction, IntegersOfOddWidthsWrapAndTouchOnlyTheirOwnBytes) {
+  EXPECT_THAT(resultsOf({.globals = R"(
+    %int24 = OpTypeInt 24 0
+    %int40 = OpTypeInt 40 0
+    %tiny = OpTypeInt 2 0
+    %global24 = OpTypePointer CrossWorkgroup %int24
+    %marked = OpConstant %int 0x55fffffe
+    %all40 = OpConstant %int40 0xffffffffff)",
+                         .body = R"(
+    OpStore %place %marked
+    %field = OpBitcast %global24 %place
+    %old = OpLoad %int24 %field Aligned 1
+    %step = OpUConvert %int24 %id
+    %new = OpIAdd %int24 %old %step
+    OpControlBarrier %2 %2 %0
+    OpStore %field %new Aligned 1
+    %long40 = OpUConvert %int40 %id
+    %wrapped = OpIAdd %int40 %long40 %all40
+    %low = OpUConvert %tiny %wrapped
+    OpSwitch %low %after 2 %chosen
+    %chosen = OpLabel
+    OpStore %place %3
+    OpBranch %after
+    %after = OpLabel
+    %result = OpLoad %int %place)"}),
+              ElementsAre(0x55fffffe, 0x55ffffff, 0x55000000, 3));
+}
+
 TEST_F(SpirvInstruction, ShiftsAndCountsTakeOperandsOfAnotherWidth) {
   EXPECT_THAT(resultsOf({.body = R"(
     %count = OpBitCount %int %wideId

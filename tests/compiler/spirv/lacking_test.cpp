@@ -86,13 +86,30 @@ TEST_F(SpirvLacking, AConstant) {
   expectFailsAlone(withOpcode(il, kOpConstantNull, kUnknownOpcode), "opcode 30000");
 }
 
-TEST_F(SpirvLacking, IntegersOfAnOddWidth) {
-  expectFailsAlone(withNeedyKernel({.globals = R"(%tiny = OpTypeInt 2 0
-                                      %tinyOne = OpConstant %tiny 1)"},
-                                   R"(%x = OpUConvert %tiny %3
-                                      OpSwitch %x %after 1 %after
-                                      %after = OpLabel)"),
-                   "integers of 2 bits");
+TEST_F(SpirvLacking, IntegersOfOver64Bits) {
+  expectFailsAlone(
+      withNeedyKernel({.globals = "%huge = OpTypeInt 128 0"}, "%x = OpUConvert %huge %3"),
+      "integers of 128 bits");
+}
+
+TEST_F(SpirvLacking, BuiltInFunctionsOfIntegersOfAnOddWidth) {
+  expectFailsAlone(withNeedyKernel({.capabilities = "%set = OpExtInstImport \"OpenCL.std\"",
+                                    .globals = "%odd = OpTypeInt 24 0"},
+                                   "%x = OpUConvert %odd %3\n%y = OpExtInst %odd %set clz %x"),
+                   "integers of an odd width");
+}
+
+TEST_F(SpirvLacking, PointersToFunctions) {
+  expectFailsAlone(withNeedyKernel({.globals = R"(%method = OpTypePointer Function %kernel
+                                      %table = OpTypePointer CrossWorkgroup %method)"},
+                                   "%x = OpBitcast %table %to\n%y = OpLoad %method %x"),
+                   "pointers to functions");
+}
+
+TEST_F(SpirvLacking, ABarrierAcrossGroups) {
+  const Program program = built(fromIl(withNeedyKernel({}, "OpControlBarrier %1 %1 %0")));
+  EXPECT_THAT(refusalOfLaunch(binaryOf(program)), HasSubstr("a barrier across work-groups"));
+  EXPECT_THAT(resultsOf(program), ElementsAre(0, 2, 4, 6));
 }
 
 TEST_F(SpirvLacking, AnEncodingOfFloats) {
