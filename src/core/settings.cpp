@@ -104,7 +104,8 @@ constexpr SettingSpec kSpecs[] = {
                                            {Fusion::Off, Fusion::WhereFaster, Fusion::Always}));
      }},
     {"TREFOIL_CPU", "", "an LLVM CPU name, such as x86-64-v2",
-     "Generate code for this CPU in place of the one that runs the process.",
+     "Generate code for this CPU, less the instructions that the machine lacks. With an unknown "
+     "name, builds fail.",
      [](std::string_view text, Settings &to) {
        return assign(to.compiler.cpu, std::optional(text));
      }},

@@ -26,11 +26,13 @@ std::string replaced(std::string text, std::string_view from, std::string_view t
 
 std::string buildOptions(const CompileOptions &options) {
   std::string text;
-  const auto add = [&](std::string_view option, const std::string &value) {
+  const auto add = [&](std::string_view option, std::string value) {
+    // It would escape the closing quote.
+    if (value.ends_with('\\')) value += option == "-I" ? '/' : ' ';
     text += fmt::format("{} \"{}\" ", option, replaced(value, "\"", "\\\""));
   };
-  for (const std::string &define : options.defines)
-    add("-D", define);
+  for (const auto &[option, macro] : options.macros)
+    add(option, macro);
   add("-I", fs::path(options.file).has_parent_path() ? fs::path(options.file).parent_path() : ".");
   for (const std::string &folder : options.includes)
     add("-I", folder);

@@ -41,9 +41,9 @@ void addSize(CLI::App &app, const std::string &option, std::vector<std::size_t> 
 }
 
 /// An option that may be given many times, with one value each time.
-void addList(CLI::App &app, const std::string &option, const std::string &valueName,
-             const std::function<void(const std::string &)> &add, const std::string &help) {
-  app.add_option(option, help)->expected(1)->take_all()->each(add)->option_text(valueName);
+CLI::Option *addList(CLI::App &app, const std::string &option, const std::string &valueName,
+                     const std::function<void(const std::string &)> &add, const std::string &help) {
+  return app.add_option(option, help)->expected(1)->take_all()->each(add)->option_text(valueName);
 }
 
 auto appendTo(std::vector<std::string> &list) {
@@ -93,7 +93,12 @@ void addCompile(CLI::App &parent, Action &action, CompileOptions &options) {
   app.add_option("FILE", options.file, "OpenCL C, C++ for OpenCL, or a SPIR-V module")
       ->option_text(" ")
       ->required();
-  addList(app, "-D", "NAME[=VALUE]", appendTo(options.defines), "Define a macro");
+  const auto addMacro = [&](const char *option) {
+    return
+        [&options, option](const std::string &text) { options.macros.emplace_back(option, text); };
+  };
+  addList(app, "-D", "NAME[=VALUE]", addMacro("-D"), "Define a macro")->trigger_on_parse();
+  addList(app, "-U", "NAME", addMacro("-U"), "Undefine a macro")->trigger_on_parse();
   addList(app, "-I", "FOLDER", appendTo(options.includes), "Look for headers there");
   addList(app, "--options", "TEXT", appendTo(options.buildOptions),
           "Build options; one such as -cl-std=CL3.0 may also stand alone");

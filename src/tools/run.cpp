@@ -31,6 +31,11 @@ int replaceProcess(RunOptions options) {
 /// Joins the writers of a timeline, as docs/timeline.md describes, until this process ends. The
 /// processes of the program then add to the file, also if they run one after the other.
 void holdTimeline(const std::filesystem::path &path) {
+  // Whoever forgets the file has named the program in its place.
+  if (is_regular_file(path) && access(path.c_str(), X_OK) == 0 && file_size(path) > 0 &&
+      !readFile(path).starts_with('{'))
+    throw std::runtime_error(
+        fmt::format("--trace: {} is a program; name the timeline's file first", path.string()));
   const int file = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
   if (file < 0) failOn("write", path);
   struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = 1};

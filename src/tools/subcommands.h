@@ -32,7 +32,8 @@ struct LaunchOptions {
 
 struct CompileOptions {
   std::string file, output;
-  std::vector<std::string> defines, includes, buildOptions, kernels;
+  std::vector<std::pair<std::string, std::string>> macros; ///< -D or -U and its value, in order.
+  std::vector<std::string> includes, buildOptions, kernels;
   bool explain = false, assembly = false;
   LaunchOptions launch;
 

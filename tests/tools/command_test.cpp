@@ -191,6 +191,14 @@ TEST_F(Command, CompileWritesABinaryThatRuns) {
   EXPECT_THAT(read(result), testing::ElementsAre(1124));
 }
 
+TEST_F(Command, CompileTakesMacrosInTheirOrderAndAFolderThatEndsInABackslash) {
+  save("odd\\/checks.h", "#if R != 2 || defined(GONE)\n#error\n#endif");
+  save("k.cl", "#include <checks.h>\nkernel void k() {}");
+  const Outcome outcome =
+      shell(R"(trefoil compile k.cl -DR=3 -UR -DR=2 -D GONE -U GONE -I 'odd\')");
+  EXPECT_EQ(outcome.status, 0) << outcome.errors;
+}
+
 TEST_F(Command, CompileShowsCodeForEveryKindOfArgumentAndRunsNothing) {
   save("k.cl", R"(typedef struct { int a[9]; } Big;
     typedef sampler_t Sampler;

@@ -49,6 +49,14 @@ struct Timeline : ShellTest {
   std::vector<Item> items;
 };
 
+TEST_F(Timeline, NeverReplacesAProgramThatStandsInPlaceOfItsFile) {
+  save("app", "#!/bin/sh\n");
+  const Outcome outcome = shell("chmod +x app; trefoil run --trace ./app input.txt");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.errors, HasSubstr("./app is a program"));
+  EXPECT_EQ(contents("app"), "#!/bin/sh\n");
+}
+
 TEST_F(Timeline, ShowsAChainUnlessFusionIsOff) {
   setenv("TREFOIL_FUSE", "always", /*replace=*/1);
   const Outcome outcome = trace("subject chain");

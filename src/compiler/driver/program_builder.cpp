@@ -68,7 +68,7 @@ public:
                                          DiskCache(settings.cacheDirectory, settings.cacheBytes)});
       planner.emplace(toolchain());
     } catch (const CompileError &error) {
-      state = error.what();
+      state = (settings.cpu.empty() ? "" : "TREFOIL_CPU: ") + std::string(error.what());
     }
   }
 
