@@ -98,7 +98,7 @@ Table Comparison::measureOverheads() const {
            warm.row("Process start to first result, warm cache (ms)", "start", kMilli),
            listing.row("Listing devices (ms)", "listing", kMilli),
            latencies.row("Small launch and clFinish (us)", "finish", kMicro),
-           latencies.row("Launch in a chain (us)", "chain", kMicro),
+           latencies.row("Launch in a batch (us)", "chain", kMicro),
            latencies.row("100 small launches, enqueued (us)", "enqueued", kMicro),
            latencies.row("100 small launches, replayed (us)", "replayed", kMicro),
            latencies.row("Small blocking read (us)", "read", kMicro),

@@ -16,9 +16,10 @@ trefoil_compiler_room(prepare    USES analysis host ir target)
 trefoil_compiler_room(specialize USES analysis ir prepare)
 trefoil_compiler_room(plan       USES analysis ir target)
 trefoil_compiler_room(reshape    USES analysis ir plan target)
-trefoil_compiler_room(workgroup  USES analysis host ir plan reshape)
+trefoil_compiler_room(workgroup  USES analysis host ir plan)
 trefoil_compiler_room(vectorize  USES analysis ir target)
-trefoil_compiler_room(jit        USES host ir support target)
+trefoil_compiler_room(lower      USES ir target)
+trefoil_compiler_room(jit        USES host ir lower support)
 
 # Running several launches together.
 trefoil_compiler_room(footprint  USES analysis ir prepare specialize support)
@@ -26,13 +27,13 @@ trefoil_compiler_room(fuse       USES footprint ir support)
 
 # The tools.
 trefoil_compiler_room(check      USES host ir prepare)
-trefoil_compiler_room(debug      USES ir reshape support)
+trefoil_compiler_room(debug      USES ir support workgroup)
 trefoil_compiler_room(explain    USES analysis host ir plan support target)
 trefoil_compiler_room(profile    USES explain support)
 
 trefoil_compiler_room(driver     USES support target ir host analysis frontend spirv link prepare
-                                      specialize plan reshape workgroup vectorize jit footprint fuse
-                                      check debug explain profile)
+                                      specialize plan reshape workgroup vectorize lower jit footprint
+                                      fuse check debug explain profile)
 
 target_link_libraries(trefoil_support PRIVATE Threads::Threads)
 # The disk cache tells builds of the driver apart by this note.

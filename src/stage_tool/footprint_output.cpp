@@ -1,6 +1,6 @@
 #include "stage_tool/footprint_output.h"
 
-#include "compiler/driver/kernel_footprints.h"
+#include "compiler/driver/chains/kernel_footprints.h"
 #include "compiler/driver/pipeline.h"
 #include "stage_tool/assumed_launch.h"
 

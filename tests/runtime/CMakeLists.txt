@@ -1,5 +1,6 @@
 trefoil_add_test(runtime_tests
-  SOURCES parts_test.cpp processor_test.cpp scheduler_test.cpp seats_test.cpp stress_test.cpp
+  SOURCES cgroup_test.cpp chunks_test.cpp processor_test.cpp scheduler_test.cpp seats_test.cpp
+          settings_test.cpp stress_test.cpp
   LIBRARIES trefoil_core)
 target_compile_definitions(runtime_tests PRIVATE TREFOIL_DOCS="${PROJECT_SOURCE_DIR}/docs")
 set_target_properties(runtime_tests PROPERTIES UNITY_BUILD ON)

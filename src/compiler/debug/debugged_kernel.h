@@ -4,7 +4,7 @@
 // entry point. gdb sees its functions as inlined there, and its variables in the gang's frame.
 #pragma once
 
-#include "compiler/reshape/private_memory.h"
+#include "compiler/workgroup/private_memory.h"
 #include "contract/compiler.h"
 
 #include <llvm/IR/DIBuilder.h>

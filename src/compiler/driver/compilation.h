@@ -30,7 +30,7 @@ struct Compilation {
   const std::unique_ptr<llvm::TargetMachine> machine;
   Optimizer optimizer;
 
-  // The inputs that make one variant, which only the steps from "specialize" on may read.
+  // The inputs that make one variant, which the steps that all variants share must not read.
   Specialization facts;
   PlanWishes wishes;
   /// If set, instructions keep their locations to the end.

@@ -1,7 +1,7 @@
 #include "compiler/driver/jit_kernel.h"
 
+#include "compiler/driver/chains/kernel_footprints.h"
 #include "compiler/driver/forecast.h"
-#include "compiler/driver/kernel_footprints.h"
 #include "compiler/driver/kernel_tuner.h"
 #include "compiler/host/check/observe_checks.h"
 

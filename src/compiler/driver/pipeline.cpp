@@ -5,8 +5,8 @@
 #include "compiler/ir/cpu_operations.h"
 #include "compiler/jit/clean_up.h"
 #include "compiler/jit/code_generator.h"
-#include "compiler/jit/target_lowering.h"
 #include "compiler/link/kernel_module.h"
+#include "compiler/lower/target_lowering.h"
 #include "compiler/plan/candidates.h"
 #include "compiler/prepare/flatten.h"
 #include "compiler/prepare/inliner.h"
@@ -310,7 +310,7 @@ constexpr Step kSteps[] = {
   {"build-entry",       always,          buildEntry},
   {"clean-up",          ifOptimised,     [](C &c) { cleanUpEntryPoint(*c.entry.function, c.optimizer); }},
 
-  // jit/
+  // lower/ and jit/
   {"lower",             always,          lower},
   {"generate-code",     always,          generate},
 };

@@ -3,7 +3,7 @@
 #include "compiler/driver/program_builder.h"
 
 #include "compiler/driver/built_program.h"
-#include "compiler/driver/chain_planner.h"
+#include "compiler/driver/chains/chain_planner.h"
 #include "compiler/driver/rebuilt_programs.h"
 #include "compiler/driver/source_cache.h"
 #include "compiler/frontend/build_options.h"

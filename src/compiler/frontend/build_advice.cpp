@@ -1,6 +1,7 @@
 #include "compiler/frontend/build_advice.h"
 
 #include "compiler/frontend/include_files.h"
+#include "compiler/frontend/opencl_headers.h"
 
 #include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/DiagnosticSema.h>

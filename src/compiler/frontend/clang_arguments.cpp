@@ -1,6 +1,7 @@
 #include "compiler/frontend/clang_arguments.h"
 
 #include "compiler/frontend/include_files.h"
+#include "compiler/frontend/opencl_headers.h"
 #include "compiler/ir/spir.h"
 #include "compiler/support/source_limits.h"
 #include "contract/capabilities.h"

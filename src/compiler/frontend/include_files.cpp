@@ -1,8 +1,8 @@
 #include "compiler/frontend/include_files.h"
 
+#include "compiler/frontend/opencl_headers.h"
 #include "compiler/support/compiler_thread.h"
 #include "compiler/support/digest.h"
-#include "compiler/support/embed.h"
 #include "compiler/support/job_memory.h"
 #include "compiler/support/source_limits.h"
 
@@ -12,64 +12,9 @@
 
 namespace trefoil::compiler {
 
-TREFOIL_EMBED(baseHeaderText, TREFOIL_CLANG_HEADERS "/opencl-c-base.h")
-TREFOIL_EMBED(fullHeaderText, TREFOIL_CLANG_HEADERS "/opencl-c.h")
-
 namespace {
 
 using namespace llvm;
-
-/// Clang cannot declare Intel's sub-group functions on demand, so their part of its full header is
-/// cut out. It names images by a macro that OpenCL C 1.x lacks, and declares the `_ui` block
-/// writes for read-only images by mistake.
-std::string intelSubGroupHeader() {
-  const StringRef all = fullHeaderText();
-  const StringRef part = all.slice(all.find("#if defined(cl_intel_subgroups)"),
-                                   all.find("#ifdef cl_intel_device_side_avc_motion_estimation"));
-  return R"(
-#pragma push_macro("__opencl_c_images")
-#pragma OPENCL EXTENSION cl_khr_fp16 : enable
-#pragma OPENCL EXTENSION cl_khr_fp64 : enable
-#define __opencl_c_images 1
-#define __ovld __attribute__((overloadable))
-#define __conv __attribute__((convergent))
-)" + part.str() +
-         R"(
-void __ovld __conv intel_sub_group_block_write_ui(write_only image2d_t, int2, uint);
-void __ovld __conv intel_sub_group_block_write_ui2(write_only image2d_t, int2, uint2);
-void __ovld __conv intel_sub_group_block_write_ui4(write_only image2d_t, int2, uint4);
-void __ovld __conv intel_sub_group_block_write_ui8(write_only image2d_t, int2, uint8);
-#undef __ovld
-#undef __conv
-#pragma OPENCL EXTENSION all : disable
-#pragma pop_macro("__opencl_c_images")
-)";
-}
-
-/// Clang does not know the functions of cl_khr_work_group_uniform_arithmetic.
-constexpr StringLiteral kUniformArithmetic = R"(
-#pragma OPENCL EXTENSION cl_khr_fp16 : enable
-#pragma OPENCL EXTENSION cl_khr_fp64 : enable
-#define __ONE(T, name) T __attribute__((overloadable, convergent)) name(T);
-#define __FORMS(T, op) __ONE(T, work_group_reduce##op) \
-  __ONE(T, work_group_scan_inclusive##op) __ONE(T, work_group_scan_exclusive##op)
-#define __INTEGERS(op) __FORMS(int, op) __FORMS(uint, op) __FORMS(long, op) __FORMS(ulong, op)
-__INTEGERS(_and) __INTEGERS(_or) __INTEGERS(_xor) __INTEGERS(_mul)
-__FORMS(half, _mul) __FORMS(float, _mul) __FORMS(double, _mul)
-__FORMS(int, _logical_and) __FORMS(int, _logical_or) __FORMS(int, _logical_xor)
-#undef __ONE
-#undef __FORMS
-#undef __INTEGERS
-#pragma OPENCL EXTENSION all : disable
-)";
-
-/// Clang generates invalid code for its own definition, which starts from an integer.
-constexpr StringLiteral kCorrections = R"(
-#ifdef CLK_NULL_EVENT
-#undef CLK_NULL_EVENT
-#define CLK_NULL_EVENT (__builtin_astype((void *)__SIZE_MAX__, clk_event_t))
-#endif
-)";
 
 std::uint8_t typeOf(const ErrorOr<vfs::Status> &status) {
   return static_cast<std::uint8_t>(status ? status->getType() : sys::fs::file_type::status_error);
@@ -162,23 +107,16 @@ IntrusiveRefCntPtr<vfs::FileSystem> makeIncludeFiles(std::span<const EmbeddedHea
                                                      bool withIntelSubGroups,
                                                      DiskObservations &observations) {
   auto memory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
-  const auto add = [&](const Twine &path, StringRef text) {
-    memory->addFileNoOwn(path, 0, {text, "header"});
-  };
-  add(kBaseOpenClHeader, baseHeaderText());
-  add(kFullOpenClHeader, fullHeaderText());
-  if (withIntelSubGroups)
-    memory->addFile(kIntelSubGroupHeader, 0, MemoryBuffer::getMemBufferCopy(intelSubGroupHeader()));
-  add(kUniformArithmeticHeader, kUniformArithmetic);
-  add(kCorrectionsHeader, kCorrections);
+  addOpenClHeaders(*memory, withIntelSubGroups);
   // A name such as "../types.h" leads out of the directory, which must exist all the same.
   memory->addFile(kEmbeddedHeaderDirectory, 0, MemoryBuffer::getMemBuffer(""), std::nullopt,
                   std::nullopt, sys::fs::file_type::directory_file);
   // Of two headers with one name, the first stays.
   for (const EmbeddedHeader &header : headers)
-    add(sys::path::is_absolute(header.name) ? header.name
-                                            : kEmbeddedHeaderDirectory + ('/' + header.name),
-        header.text);
+    memory->addFileNoOwn(sys::path::is_absolute(header.name)
+                             ? header.name
+                             : kEmbeddedHeaderDirectory + ('/' + header.name),
+                         0, {header.text, "header"});
 
   auto files =
       makeIntrusiveRefCnt<vfs::OverlayFileSystem>(makeIntrusiveRefCnt<ObservedDisk>(observations));

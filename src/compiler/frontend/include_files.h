@@ -13,11 +13,6 @@ namespace trefoil::compiler {
 
 inline constexpr const char *kMainFileName = "<source>";
 inline constexpr const char *kEmbeddedHeaderDirectory = "/<opencl>/headers";
-inline constexpr const char *kBaseOpenClHeader = "/<opencl>/opencl-c-base.h";
-inline constexpr const char *kFullOpenClHeader = "/<opencl>/opencl-c.h";
-inline constexpr const char *kIntelSubGroupHeader = "/<opencl>/intel-sub-groups.h";
-inline constexpr const char *kUniformArithmeticHeader = "/<opencl>/uniform-arithmetic.h";
-inline constexpr const char *kCorrectionsHeader = "/<opencl>/corrections.h"; ///< Follows either.
 
 /// Everything that a compilation learnt from the disk, by path. Paths where nothing was found
 /// count too: a header that appears there would shadow the one that was used.

@@ -4,7 +4,7 @@
 #include "compiler/ir/markers.h"
 #include "compiler/ir/promotion.h"
 #include "compiler/jit/pieces.h"
-#include "compiler/jit/target_lowering.h"
+#include "compiler/lower/back_end_faults.h"
 
 #include <llvm/IR/Module.h>
 

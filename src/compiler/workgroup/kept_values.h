@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/analysis/packed_values.h"
-#include "compiler/reshape/private_memory.h"
+#include "compiler/workgroup/private_memory.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/IRBuilder.h>

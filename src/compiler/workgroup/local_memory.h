@@ -1,7 +1,7 @@
 // Memory that a work-group shares.
 #pragma once
 
-#include "compiler/reshape/private_memory.h"
+#include "compiler/workgroup/private_memory.h"
 
 namespace trefoil::compiler {
 

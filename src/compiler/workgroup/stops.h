@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/ir/optimizer.h"
-#include "compiler/reshape/private_memory.h"
+#include "compiler/workgroup/private_memory.h"
 
 #include <optional>
 

@@ -1,5 +1,5 @@
-add_executable(stage_tests analysis_test.cpp contest_test.cpp launch_facts_test.cpp
-                           plan_search_test.cpp plan_text_test.cpp)
+add_executable(stage_tests contest_test.cpp launch_facts_test.cpp plan_search_test.cpp
+                           plan_text_test.cpp planning_test.cpp)
 target_link_libraries(stage_tests PRIVATE trefoil_driver GTest::gmock_main)
 target_compile_options(stage_tests PRIVATE -O0)
 trefoil_register_test(stage_tests EXECUTABLE stage_tests)

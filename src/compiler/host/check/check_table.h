@@ -27,7 +27,7 @@ inline bool changesMemory(Action action) {
 
 /// What a barrier orders, as the flags of OpenCL C say it.
 using Fences = std::uint32_t;
-inline constexpr Fences kLocalFence = 1, kGlobalFence = 2, kImageFence = 4, kAllFences = 7;
+inline constexpr Fences kAllFences = 7;
 
 /// What an image function makes of a pixel's channels.
 enum class Texel : std::uint8_t { Float, Signed, Unsigned };
