@@ -116,11 +116,12 @@ TEST_F(PassingWrites, AForkedChildFindsThePassedLaunchesDone) {
 }
 
 TEST_F(PassingWrites, TheBuffersOfPassedLaunchesMakeWayForNewOnes) {
-  constexpr size_t kHuge = 512 << 20, kTaken = size_t{64} << 30;
+  // The cap leaves room for two buffers, and for a build beside a compile in the background.
+  constexpr size_t kHuge = 1 << 30, kTaken = size_t{64} << 30;
   void *taken = mmap(nullptr, kTaken, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   rlimit original{};
   getrlimit(RLIMIT_AS, &original);
-  const rlimit cap{(size_t(Guest::processStatus("VmSize:")) << 10) + kHuge * 11 / 4,
+  const rlimit cap{(size_t(Guest::processStatus("VmSize:")) << 10) + kHuge * 23 / 8,
                    original.rlim_max};
   ASSERT_EQ(setrlimit(RLIMIT_AS, &cap), 0);
   EXPECT_NO_THROW(EXPECT_THAT(readOn(only, addInSteps(kSteps, kHuge)), Each(kSteps)));

@@ -35,6 +35,7 @@ private:
       if (instruction[1] == instruction[2])
         instruction = {.opcode = spv::OpBranch, .operands = {id(instruction[1])}};
       return;
+    case spv::OpSwitch: return widenOddSelector(instruction, before);
     case spv::OpExtInst:
       if (instruction[1] == OpenCLLIB::Ldexp) spreadExponent(instruction, before);
       return castAggregatePointers(instruction, before);
@@ -64,6 +65,15 @@ private:
     if (types.lookup(copy[4]) == size || !size) return;
     before.push_back({spv::OpUConvert, size, binary.newId(), {id(copy[4])}});
     copy.operands[4] = id(before.back().result);
+  }
+
+  /// Old translators miscount the words of its cases.
+  void widenOddSelector(Instruction &choice, Instructions &before) {
+    const Instruction type = definitions.lookup(types.lookup(choice[0]));
+    if (type.opcode != spv::OpTypeInt || !isOddWidth(type[0])) return;
+    const Id wide = typeOf(spv::OpTypeInt, literal(llvm::alignTo(type[0], 32)), literal(0));
+    before.push_back({spv::OpUConvert, wide, binary.newId(), {id(choice[0])}});
+    choice.operands[0] = id(before.back().result);
   }
 
   /// OpenCL C's ldexp may take one exponent for a whole vector.
