@@ -3,6 +3,7 @@
 #include "compiler/spirv/called_kernels.h"
 #include "compiler/spirv/normalize.h"
 #include "compiler/spirv/stand_ins.h"
+#include "compiler/spirv/writer_helpers.h"
 #include "contract/device_enqueue.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -86,21 +87,24 @@ Kernels takeInterfacesFromKernels(Binary &binary) {
   return kernels;
 }
 
-/// A kernel's body is often exported under the kernel's name, and the translator's symbols for
-/// LLVM's intrinsics from every module that has them.
+/// A kernel's body is often exported under the kernel's name, and the writer's helpers from every
+/// module that has them. Those keep their names.
 void dropNeedlessLinkage(Binary &binary, const Kernels &kernels) {
   llvm::StringSet<> names;
+  Instructions helperNames;
   std::erase_if(binary.globals, [&](const Instruction &linkage) {
     if (!linkage.isDecoration(spv::DecorationLinkageAttributes)) return false;
     const std::string name = linkage.stringAt(2);
     requireUnreserved(name);
     if (linkage.operands.back().word == spv::LinkageTypeImport) return false;
+    if (isWritersHelper(name)) helperNames.push_back(nameFor(linkage[0], name));
     if (kernels.functions.contains(linkage[0]) || kernels.names.contains(name) ||
-        name.starts_with("spirv.") || name.empty())
+        isWritersHelper(name) || name.empty())
       return true;
     if (!names.insert(name).second) refuse("the SPIR-V module exports '{}' twice", name);
     return false;
   });
+  binary.annotate(std::move(helperNames));
 }
 
 /// Names serve for kernel arguments, their struct types, and messages about functions and

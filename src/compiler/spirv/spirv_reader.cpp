@@ -16,6 +16,7 @@
 #include "compiler/spirv/producer_faults.h"
 #include "compiler/spirv/specialization_constants.h"
 #include "compiler/spirv/stubs.h"
+#include "compiler/spirv/writer_helpers.h"
 #include "compiler/support/diagnostics.h"
 #include "contract/spirv_capabilities.h"
 
@@ -113,6 +114,7 @@ std::unique_ptr<llvm::Module> readSpirv(const SpirvBuild &build, const DiskCache
   setConstants(binary, build.constants);
   std::unique_ptr<llvm::Module> module =
       translateOnce(std::move(binary), build.settings, cache, context);
+  restoreIntrinsics(*module);
   restoreHandleTypes(*module);
   addLineTables(*module, places);
   expandBypassed(*module);

@@ -64,6 +64,48 @@ TEST_F(SpirvInstruction, IntegersOfOddWidthsWrapAndTouchOnlyTheirOwnBytes) {
               ElementsAre(0x55fffffe, 0x55ffffff, 0x55000000, 3));
 }
 
+// The bodies have the faults of those that Khronos's writer emits.
+TEST_F(SpirvInstruction, TheWritersHelpersMeanWhatTheirIntrinsicsDo) {
+  EXPECT_THAT(resultsOf({.decorations =
+                             R"(OpDecorate %shift LinkageAttributes "spirv.llvm_fshl_i32" Export)",
+                         .globals = R"(%ternary = OpTypeFunction %int %int %int %int
+                                       %width = OpConstant %int 32)",
+                         .functions = R"(%shift = OpFunction %int None %ternary
+    %high = OpFunctionParameter %int
+    %low = OpFunctionParameter %int
+    %count = OpFunctionParameter %int
+    %inShift = OpLabel
+    %rest = OpISub %int %width %count
+    %left = OpShiftLeftLogical %int %high %count
+    %right = OpShiftRightLogical %int %low %rest
+    %both = OpBitwiseOr %int %left %right
+    OpReturnValue %both
+    OpFunctionEnd)",
+                         .body = "%result = OpFunctionCall %int %shift %1 %2 %id"}),
+              ElementsAre(1, 2, 4, 8));
+  EXPECT_THAT(
+      resultsOf(
+          {.decorations =
+               R"(OpDecorate %times LinkageAttributes "spirv.llvm_umul_with_overflow_i32" Export)",
+           .globals = R"(%checked = OpTypeStruct %int %bool
+                                       %binary = OpTypeFunction %checked %int %int
+                                       %half = OpConstant %int 0x80000000)",
+           .functions = R"(%times = OpFunction %checked None %binary
+    %a = OpFunctionParameter %int
+    %b = OpFunctionParameter %int
+    %inTimes = OpLabel
+    %product = OpIMul %int %a %b
+    %quotient = OpUDiv %int %product %a
+    %differs = OpINotEqual %bool %quotient %a
+    %answer = OpCompositeConstruct %checked %product %differs
+    OpReturnValue %answer
+    OpFunctionEnd)",
+           .body = R"(%got = OpFunctionCall %checked %times %half %id
+    %overflows = OpCompositeExtract %bool %got 1
+    %result = OpSelect %int %overflows %1 %0)"}),
+      ElementsAre(0, 0, 1, 1));
+}
+
 TEST_F(SpirvInstruction, ShiftsAndCountsTakeOperandsOfAnotherWidth) {
   EXPECT_THAT(resultsOf({.body = R"(
     %count = OpBitCount %int %wideId
