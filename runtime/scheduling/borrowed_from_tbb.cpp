@@ -13,6 +13,8 @@
 #ifdef TREFOIL_THREAD_SANITIZER
 #include <sanitizer/tsan_interface.h>
 #define TREFOIL_NOTE_ORDER(step, address) __tsan_##step(address)
+// Nor does it see the locks around TBB's own calls of memset and memmove.
+extern "C" const char *__tsan_default_suppressions() { return "called_from_lib:libtbb.so"; }
 #else
 #define TREFOIL_NOTE_ORDER(step, address)
 #endif
