@@ -210,7 +210,7 @@ cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags, cl_mem
                                   cl_uint capacity, cl_image_format *formats, cl_uint *count) {
   return apiCall(__func__, context, [&] {
     unwrap<Context>(context);
-    requireValidFlags(flags & ~CL_MEM_KERNEL_READ_AND_WRITE);
+    requireValidFlags(flags);
     extentsOf({.image_type = type}, CL_INVALID_VALUE);
     require(!formats || capacity > 0, CL_INVALID_VALUE, "num_entries is 0, but a list is given");
     const std::vector<cl_image_format> supported = supportedImageFormats(type);

@@ -57,6 +57,8 @@ Image &unwrapImage(cl_mem handle) {
 }
 
 void requireValidFlags(cl_mem_flags flags) {
+  // It is among the specification's flags for objects, though only a query gives it a meaning.
+  flags &= ~CL_MEM_KERNEL_READ_AND_WRITE;
   require((flags & ~(kKernelAccessFlags | kHostAccessFlags | kHostPointerFlags)) == 0,
           CL_INVALID_VALUE, "flags {:#x} has bits that no memory object takes", flags);
   require(std::popcount(flags & kKernelAccessFlags) <= 1, CL_INVALID_VALUE,

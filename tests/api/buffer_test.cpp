@@ -169,6 +169,12 @@ TEST_F(Buffers, ContradictoryFlagsAreRefused) {
   EXPECT_EQ(attempt(0, &byte), CL_INVALID_HOST_PTR);
 }
 
+TEST_F(Buffers, TheFlagForQueriesOfImageFormatsIsAccepted) {
+  const cl_mem_flags flags = CL_MEM_READ_WRITE | CL_MEM_KERNEL_READ_AND_WRITE;
+  const auto made = create<Memory>(clCreateBuffer, context(), flags, 4, nullptr);
+  EXPECT_EQ(info<cl_mem_flags>(clGetMemObjectInfo, made, CL_MEM_FLAGS), flags);
+}
+
 TEST_F(Buffers, EachMappingIsUnmappedOnce) {
   const Memory memory = newBuffer(16);
   void *address = map(memory, 4, 4);
