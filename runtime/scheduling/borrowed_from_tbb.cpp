@@ -1,6 +1,8 @@
 // The only file that knows oneTBB.
 #include "runtime/scheduling/borrowed_workers.h"
 
+#include "runtime/storage.h"
+
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/task_arena.h>
@@ -21,6 +23,12 @@ extern "C" const char *__tsan_default_suppressions() { return "called_from_lib:l
 
 namespace trefoil::runtime {
 namespace {
+
+/// oneTBB 2022 hangs if an allocation fails while it starts. This throws instead, beforehand.
+void requireRoomForTbb() {
+  constexpr std::size_t kStartingBytes = 32 << 20;
+  const Pages probe(kStartingBytes);
+}
 
 /// Some of TBB's workers. One job in an arena wakes all that fit in it, so there are arenas for 1,
 /// 2, 4 and so on, which are filled in turn.
@@ -49,6 +57,7 @@ private:
     const std::lock_guard guard(mutex_);
     if (isReady_.load()) return true;
     if (size_ >= Control::active_value(Control::max_allowed_parallelism)) return false;
+    requireRoomForTbb();
     arena_.initialize(int(size_), /*reserved_for_masters=*/0);
     isReady_.store(true);
     return true;
